@@ -1,0 +1,1 @@
+"""Measurements of speed, memory and test strength. Run `python -m benchmarks --help`."""

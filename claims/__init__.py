@@ -1,0 +1,1 @@
+"""The ledger: every statement of the notes, beside the evidence for it."""

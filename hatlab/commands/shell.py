@@ -1,0 +1,60 @@
+"""What all commands share: two options, the progress bar, the output and the exit status."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from hatlab.errors import InputError
+
+if TYPE_CHECKING:
+    from hatlab.result import Result
+
+JsonOption = Annotated[
+    bool, typer.Option("--json", help="Print one JSON object on stdout, and all else on stderr.")
+]
+OutOption = Annotated[
+    Path, typer.Option("--out", metavar="DIR", help="Folder for the report and the saved results.")
+]
+DEFAULT_OUT = Path("hatlab-report")
+
+
+@contextmanager
+def refusing(*errors: type[Exception]) -> Iterator[None]:
+    """Turn an InputError, or one of `errors`, into its sentence and exit status 2."""
+    try:
+        yield
+    except (InputError, *errors) as error:
+        print(f"hatlab: {error}", file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on stderr, moved by calling `report(done, total)`; none when stderr is a file."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def finish(result: "Result", *, out: Path, as_json: bool) -> NoReturn:
+    """Show the result, save it, and exit with 0 if nothing was wrong and 1 otherwise."""
+    from rich.console import Console
+
+    console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
+    console.print(result.summary())
+    with refusing():
+        report = result.save(out)
+    console.print(f"Report: {report}", soft_wrap=True)
+    if as_json:
+        sys.stdout.write(result.json_text())
+    raise typer.Exit(0 if result.ok else 1)
