@@ -1,0 +1,1 @@
+"""Monte Carlo studies of regression: the engine, error laws, exact targets and the lab."""

@@ -1,0 +1,144 @@
+"""Run a Monte Carlo job in blocks, on every core, with one answer whatever the schedule.
+
+A job cuts its replicates into blocks. Block i draws from a generator fixed by (seed, key, i) and
+returns an array of tallies. The tallies are added in block order, so even the rounding of the
+total is the same for any number of workers, and for a run that stopped and carried on.
+
+    def heads(rng, size):
+        return np.array([rng.integers(2, size=size).sum()])
+
+    run(heads, replicates=10**6, block_size=10**4, seed=1, key="coins")
+"""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
+
+Array = NDArray[np.float64]
+BlockTally = Callable[[np.random.Generator, int], ArrayLike]
+
+BLOCK_VALUES = 2**17  # few enough to stay in cache, enough to hide the interpreter
+BLOCKS_PER_TASK = 8
+
+
+def block_size_for(n: int) -> int:
+    """Return how many replicates of n values each make a well-sized block."""
+    return max(1, BLOCK_VALUES // n)
+
+
+def generator(seed: int, key: str, block: int = 0) -> np.random.Generator:
+    """Return the random stream of one block of the scenario named `key`."""
+    scenario = int.from_bytes(hashlib.sha256(key.encode()).digest()[:16], "big")
+    sequence = np.random.SeedSequence(seed, spawn_key=(scenario, block))
+    return np.random.Generator(np.random.SFC64(sequence))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """Replicates of one scenario, cut into blocks of which only the last may be short."""
+
+    tally: BlockTally
+    replicates: int
+    block_size: int
+    seed: int
+    key: str
+
+    def __post_init__(self) -> None:
+        if min(self.replicates, self.block_size) < 1:
+            raise ValueError("a job needs at least one replicate and a block size of at least 1")
+
+    @property
+    def blocks(self) -> range:
+        return range(-(-self.replicates // self.block_size))
+
+    def size_of(self, block: int) -> int:
+        return min(self.block_size, self.replicates - block * self.block_size)
+
+    def tally_blocks(self, blocks: range) -> list[Array]:
+        """Simulate these blocks here and now, and return each one's tallies."""
+        return [
+            np.array(self.tally(generator(self.seed, self.key, i), self.size_of(i)), dtype=float)
+            for i in blocks
+        ]
+
+
+class Pool(Protocol):
+    """Somewhere to simulate blocks: this machine's threads, or a cluster."""
+
+    def tallies(self, job: Job, blocks: range) -> Iterator[Array]:
+        """Yield the tallies of these blocks, in order."""
+
+
+@dataclass(frozen=True)
+class Threads:
+    executor: ThreadPoolExecutor
+    workers: int
+
+    def tallies(self, job: Job, blocks: range) -> Iterator[Array]:
+        runs = tasks(blocks, self.workers, BLOCKS_PER_TASK)
+        return in_order((self.executor.submit(job.tally_blocks, run) for run in runs), self.workers)
+
+
+def tasks(blocks: range, workers: int, longest: int) -> Iterator[range]:
+    """Cut blocks into runs that shrink toward the end, so that workers finish together."""
+    while blocks:
+        length = max(1, min(longest, len(blocks) // (4 * workers)))
+        yield blocks[:length]
+        blocks = blocks[length:]
+
+
+def in_order(futures: Iterable[Future[list[Array]]], workers: int) -> Iterator[Array]:
+    """Yield tallies in order, submitting only a few tasks ahead so that memory stays constant."""
+    waiting: deque[Future[list[Array]]] = deque()
+    for future in futures:
+        waiting.append(future)
+        if len(waiting) > 4 * workers:
+            yield from waiting.popleft().result()
+    while waiting:
+        yield from waiting.popleft().result()
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def threads(workers: int | None = None) -> Generator[Threads]:
+    """Open a pool of threads, one a core by default, with BLAS held to one thread in each."""
+    workers = workers or available_cores()
+    executor = ThreadPoolExecutor(workers)
+    with threadpool_limits(1):
+        try:
+            yield Threads(executor, workers)
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+
+def run(
+    tally: BlockTally,
+    *,
+    replicates: int,
+    block_size: int,
+    seed: int,
+    key: str,
+    workers: int | None = None,
+) -> Array:
+    """Return the sum of `tally(generator, replicates in the block)` over all blocks.
+
+    `tally` is called from several threads at once, and must return the same shape every time.
+    """
+    job = Job(tally=tally, replicates=replicates, block_size=block_size, seed=seed, key=key)
+    with threads(workers) as pool:
+        tallies = pool.tallies(job, job.blocks)
+        return sum(tallies, start=next(tallies))
