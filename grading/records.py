@@ -1,0 +1,137 @@
+"""The results of grading: plain, frozen, and unchanged by a round trip through JSON."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self
+
+Status = Literal["passed", "failed", "carried", "error", "timeout", "missing", "disallowed"]
+Feedback = Literal["full", "diagnosis", "score"]
+"""Everything; the diagnosis without any input or error text; or only statuses and points."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the student's own code."""
+
+    file: str
+    line: int
+    code: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """The smallest input on which a task fails."""
+
+    arguments: dict[str, Any]
+    """Parameter → number, string or nested list, in the contract's order."""
+    expected: Any
+    actual: Any = None
+    """None where the call gave no numbers; an entry that is not finite is a string ("nan")."""
+    difference: str = ""
+    """The entry that is furthest out, in words."""
+
+
+@dataclass(frozen=True)
+class Theorem:
+    id: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Robustness:
+    """The correct digits that a right answer keeps on one ill-conditioned problem."""
+
+    problem: str
+    digits: float
+    sound: bool
+    advice: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskResult:
+    task: str
+    status: Status
+    score: float
+    max_score: float
+    message: str = ""
+    mistake: str | None = None
+    """A catalogue id, set only when that mistake reproduces the output on every case."""
+    claim: str | None = None
+    carried_from: tuple[str, ...] = ()
+    """The earlier tasks whose mistakes this one inherits."""
+    cases: int = 0
+    cases_passed: int = 0
+    place: Place | None = None
+    example: Example | None = None
+    violated: tuple[Theorem, ...] = ()
+    robustness: tuple[Robustness, ...] = ()
+
+    def shown(self, feedback: Feedback) -> Self:
+        if feedback == "full":
+            return self
+        # An exception's text is the student's to choose, so it could spell out a private case.
+        silent = feedback == "score" or self.status == "error"
+        brief = replace(self, example=None, message="" if silent else self.message)
+        if feedback == "diagnosis":
+            return brief
+        return replace(brief, mistake=None, claim=None, place=None, violated=(), robustness=())
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        nested = {
+            "carried_from": tuple(data["carried_from"]),
+            "place": data["place"] and Place(**data["place"]),
+            "example": data["example"] and Example(**data["example"]),
+            "violated": tuple(Theorem(**item) for item in data["violated"]),
+            "robustness": tuple(Robustness(**item) for item in data["robustness"]),
+        }
+        return cls(**data | nested)
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that happened while the file loaded. In itself it costs nothing."""
+
+    message: str
+    place: Place | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SubmissionResult:
+    name: str
+    tasks: tuple[TaskResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    isolated: bool = True
+    ungraded: str | None = None
+    """Why there is no score: an unreadable submission, or a fault of the grader's."""
+
+    @property
+    def score(self) -> float | None:
+        return None if self.ungraded else sum(task.score for task in self.tasks)
+
+    @property
+    def max_score(self) -> float:
+        return sum(task.max_score for task in self.tasks)
+
+    @property
+    def full_marks(self) -> bool:
+        return bool(self.tasks) and all(task.status == "passed" for task in self.tasks)
+
+    def shown(self, feedback: Feedback) -> Self:
+        """As much as the student is to see."""
+        return replace(self, tasks=tuple(task.shown(feedback) for task in self.tasks))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "score": self.score, "max_score": self.max_score} | asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            name=data["name"],
+            tasks=tuple(TaskResult.from_json(task) for task in data["tasks"]),
+            notes=tuple(
+                Note(note["message"], note["place"] and Place(**note["place"]))
+                for note in data["notes"]
+            ),
+            isolated=data["isolated"],
+            ungraded=data["ungraded"],
+        )
