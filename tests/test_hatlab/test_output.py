@@ -1,0 +1,48 @@
+import pytest
+
+from hatlab.errors import InputError
+from hatlab.files import read_text
+from hatlab.output import write_files
+
+
+def test_a_rerun_replaces_our_own_files(tmp_path):
+    write_files(tmp_path, {"index.html": "first", "pages/é.html": b"first"})
+    write_files(tmp_path, {"index.html": "second", "pages/é.html": b"second"})
+    assert (tmp_path / "index.html").read_text() == "second"
+    assert (tmp_path / "pages" / "é.html").read_text() == "second"
+
+
+def test_a_strangers_file_stops_the_whole_write(tmp_path):
+    (tmp_path / "index.html").write_text("my home page")
+    with pytest.raises(InputError, match=r"index\.html was not written by hatlab"):
+        write_files(tmp_path, {"results.json": "{}", "index.html": "report"})
+    assert (tmp_path / "index.html").read_text() == "my home page"
+    assert not (tmp_path / "results.json").exists()
+
+
+def test_our_file_is_kept_once_someone_has_edited_it(tmp_path):
+    write_files(tmp_path, {"grades.csv": "7"})
+    (tmp_path / "grades.csv").write_text("8")
+    with pytest.raises(InputError, match="edited"):
+        write_files(tmp_path, {"grades.csv": "7"})
+    assert (tmp_path / "grades.csv").read_text() == "8"
+
+
+def test_a_file_in_place_of_the_folder_is_named(tmp_path):
+    (tmp_path / "report").write_text("")
+    with pytest.raises(InputError, match=r"Cannot write .*report"):
+        write_files(tmp_path / "report", {"index.html": ""})
+
+
+def test_text_from_windows_reads_like_any_other(tmp_path):
+    (tmp_path / "notes").write_bytes(b"\xef\xbb\xbfa\r\nb")
+    assert read_text(tmp_path / "notes", limit=100) == "a\nb"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(b"a\n\xe9", "line 2: this is not UTF-8"), (b"x" * 11, "larger")]
+)
+def test_unreadable_text_is_refused_with_the_cause(tmp_path, content, message):
+    (tmp_path / "notes").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_text(tmp_path / "notes", limit=10)
