@@ -1,0 +1,1 @@
+"""The algebra: statements, a prover, its certificate checker and exact counterexamples."""

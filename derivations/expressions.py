@@ -1,0 +1,435 @@
+"""Unevaluated, immutable, shape-checked matrix expressions with symbolic dimensions.
+
+Nothing is simplified on construction: `X @ X.T @ (X @ X.T).inv` stays as written, so that
+the checker can ask why that inverse exists. A scalar is a 1×1 matrix. `@` multiplies
+matrices; `*` and `/` need a scalar.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, dataclass_transform
+
+if TYPE_CHECKING:
+    from derivations.statements import Order
+
+Dim: TypeAlias = "str | int | Rank"
+Shape: TypeAlias = tuple[Dim, Dim]
+Operand: TypeAlias = "Expr | int | Fraction"
+Function: TypeAlias = Literal["sqrt", "log", "exp", "abs", "t_quantile", "normal_quantile"]
+SCALAR: Shape = (1, 1)
+
+
+class DerivationError(ValueError):
+    """A formula or proof that cannot be used as written."""
+
+
+class ShapeError(DerivationError):
+    """Two shapes clash; the message names both."""
+
+    def __init__(self, action: str, first: Shape, second: Shape) -> None:
+        super().__init__(action.format(shape_text(first), shape_text(second)))
+        self.shapes = (first, second)
+
+
+class UnsupportedError(DerivationError):
+    """Well-formed mathematics that is beyond the kernel, or beyond its work limit."""
+
+
+def shape_text(shape: Shape) -> str:
+    return "×".join("rank" if isinstance(dim, Rank) else str(dim) for dim in shape)
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+class Node:
+    """A frozen dataclass that compares by structure and remembers its hash."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+    @cached_property
+    def parts(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        flat = (x for part in self.parts for x in (part if isinstance(part, tuple) else (part,)))
+        return tuple(x for x in flat if isinstance(x, Node))
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """Every distinct node of the tree, children before parents."""
+        below = (node for child in self.children for node in child.nodes)
+        return (*dict.fromkeys(below), self)
+
+    def map(self, change: Callable[[Any], Node]) -> Self:
+        """The same kind of node over changed children."""
+
+        def visit(part: Any) -> Any:
+            if isinstance(part, tuple):
+                return tuple(map(visit, part))
+            return change(part) if isinstance(part, Node) else part
+
+        return type(self)(*map(visit, self.parts))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self.parts))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
+        )
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return type(self), self.parts  # a remembered hash is wrong in another process
+
+
+class Expr(Node):
+    """A matrix, vector or scalar. `==` compares trees; `Equal(a, b)` states an equation."""
+
+    def __post_init__(self) -> None:
+        _ = self.shape
+
+    def _shape(self) -> Shape:
+        return SCALAR
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self._shape()
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape == SCALAR
+
+    @cached_property
+    def is_random(self) -> bool:
+        if isinstance(self, Symbol):
+            return self.random
+        if isinstance(self, Expectation | Covariance):
+            return False
+        return any(isinstance(child, Expr) and child.is_random for child in self.children)
+
+    @property
+    def T(self) -> Expr:  # noqa: N802
+        return Transpose(self)
+
+    @property
+    def inv(self) -> Expr:
+        return Inverse(self)
+
+    def __add__(self, other: Operand) -> Expr:
+        return Sum(self, as_expr(other))
+
+    def __radd__(self, other: Operand) -> Expr:
+        return Sum(as_expr(other), self)
+
+    def __neg__(self) -> Expr:
+        return Product(as_expr(-1), self)
+
+    def __sub__(self, other: Operand) -> Expr:
+        return self + -as_expr(other)
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return as_expr(other) + -self
+
+    def __matmul__(self, other: Expr) -> Expr:
+        return Product(self, other)
+
+    def __mul__(self, other: Operand) -> Expr:
+        factor = as_expr(other)
+        if not (self.is_scalar or factor.is_scalar):
+            raise ShapeError("* needs a scalar, not {} and {}; use @", self.shape, factor.shape)
+        return Product(self, factor)
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return as_expr(other) * self
+
+    def __truediv__(self, other: Operand) -> Expr:
+        divisor = as_expr(other)
+        if not divisor.is_scalar:
+            raise ShapeError("cannot divide {} by {}", self.shape, divisor.shape)
+        return Product(self, Inverse(divisor))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return as_expr(other) / self
+
+    def __pow__(self, exponent: int) -> Expr:
+        return Power(self, exponent) if exponent >= 0 else Inverse(Power(self, -exponent))
+
+    def __getitem__(self, index: Unit | tuple[Unit, Unit]) -> Expr:
+        from derivations.functions import entry
+
+        return entry(self, *index) if isinstance(index, tuple) else entry(self, index)
+
+    def _above(self, other: Operand, *, strict: bool) -> Order:
+        from derivations.statements import Order
+
+        return Order(self, other, strict)
+
+    def __ge__(self, other: Operand) -> Order:
+        return self._above(other, strict=False)
+
+    def __gt__(self, other: Operand) -> Order:
+        return self._above(other, strict=True)
+
+    def __le__(self, other: Operand) -> Order:
+        return as_expr(other, self.shape) >= self
+
+    def __lt__(self, other: Operand) -> Order:
+        return as_expr(other, self.shape) > self
+
+
+class Number(Expr):
+    value: Fraction
+
+
+class Size(Expr):
+    """A dimension as a scalar: a whole number, at least 1."""
+
+    name: str
+
+
+class Symbol(Expr):
+    """An arbitrary real matrix. A random one is a column with finite second moments."""
+
+    name: str
+    rows: Dim = 1
+    cols: Dim = 1
+    random: bool = False
+    latex: str = ""
+
+    def _shape(self) -> Shape:
+        if self.random and self.cols != 1:
+            raise UnsupportedError(f"{self.name} is random, so it must be a column or a scalar")
+        return (self.rows, self.cols)
+
+
+class Zero(Expr):
+    rows: Dim
+    cols: Dim
+
+    def _shape(self) -> Shape:
+        return (self.rows, self.cols)
+
+
+class Identity(Expr):
+    dim: Dim
+
+    def _shape(self) -> Shape:
+        return (self.dim, self.dim)
+
+
+class Ones(Expr):
+    dim: Dim
+
+    def _shape(self) -> Shape:
+        return (self.dim, 1)
+
+
+class Unit(Expr):
+    """A column of the identity, which doubles as an index: `H[i, i]` is `i.T @ H @ i`.
+
+    A name such as "i" is any position. The name "0" is the first.
+    """
+
+    name: str
+    dim: Dim
+
+    def _shape(self) -> Shape:
+        return (self.dim, 1)
+
+
+class Named(Expr):
+    """A definition: it means `body`, and is typeset by its name."""
+
+    name: str
+    body: Expr
+    latex: str = ""
+
+    def _shape(self) -> Shape:
+        return self.body.shape
+
+
+class Sum(Expr):
+    left: Expr
+    right: Expr
+
+    def _shape(self) -> Shape:
+        if self.left.shape != self.right.shape:
+            raise ShapeError("cannot add {} and {}", self.left.shape, self.right.shape)
+        return self.left.shape
+
+
+class Product(Expr):
+    """A matrix product, or a scaling when either factor is 1×1."""
+
+    left: Expr
+    right: Expr
+
+    def _shape(self) -> Shape:
+        if self.left.is_scalar or self.right.is_scalar:
+            return self.right.shape if self.left.is_scalar else self.left.shape
+        if self.left.shape[1] != self.right.shape[0]:
+            raise ShapeError("cannot multiply {} by {}", self.left.shape, self.right.shape)
+        return (self.left.shape[0], self.right.shape[1])
+
+
+class Transpose(Expr):
+    of: Expr
+
+    def _shape(self) -> Shape:
+        return (self.of.shape[1], self.of.shape[0])
+
+
+class Inverse(Expr):
+    """A matrix inverse or a scalar reciprocal."""
+
+    of: Expr
+
+    def _shape(self) -> Shape:
+        return square_shape(self.of, "an inverse")
+
+
+class Power(Expr):
+    of: Expr
+    exponent: int
+
+    def _shape(self) -> Shape:
+        if not isinstance(self.exponent, int) or self.exponent < 0:
+            raise UnsupportedError(f"expected a whole power, not {self.exponent}; try sqrt")
+        return square_shape(self.of, "a power")
+
+
+class Trace(Expr):
+    of: Expr
+
+    def _shape(self) -> Shape:
+        square_shape(self.of, "a trace")
+        return SCALAR
+
+
+class Rank(Expr):
+    of: Expr
+
+
+class Apply(Expr):
+    """A function of scalars. Quantiles take (probability) or (probability, degrees of freedom)."""
+
+    function: Function
+    arguments: tuple[Expr, ...]
+
+    def _shape(self) -> Shape:
+        for argument in self.arguments:
+            require_shape(argument, SCALAR, self.function)
+        return SCALAR
+
+
+class Expectation(Expr):
+    of: Expr
+
+    def _shape(self) -> Shape:
+        return self.of.shape
+
+
+class Covariance(Expr):
+    """E(uv') − E(u)E(v)' for two columns; a variance when they are the same."""
+
+    left: Expr
+    right: Expr
+
+    def _shape(self) -> Shape:
+        for side in (self.left, self.right):
+            require_shape(side, (side.shape[0], 1), "a covariance")
+        return (self.left.shape[0], self.right.shape[0])
+
+
+class Derivative(Expr):
+    """A partial derivative, all other symbols held fixed.
+
+    By a scalar it has the shape of `of`. By a column it has a row for each entry of the
+    column: the gradient of a scalar is a column, and the derivative of that is the Hessian.
+    """
+
+    of: Expr
+    by: Symbol
+
+    def _shape(self) -> Shape:
+        if self.by.is_scalar:
+            return self.of.shape
+        if self.by.cols != 1 or self.of.shape[1] != 1:
+            raise UnsupportedError("only scalars and columns can be differentiated by a column")
+        return (self.by.rows, self.of.shape[0])
+
+
+class SumOver(Expr):
+    """The sum of `of` over every position of `index`."""
+
+    of: Expr
+    index: Unit
+
+    def _shape(self) -> Shape:
+        return self.of.shape
+
+
+class Basis(Expr):
+    """Orthonormal columns that span the columns of `of`. Only the spectral theorem makes one."""
+
+    of: Expr
+
+    def _shape(self) -> Shape:
+        return (self.of.shape[0], Rank(unfold(self.of)))
+
+
+def as_expr(value: Operand, shape: Shape = SCALAR) -> Expr:
+    """A Python number as an expression; 0 takes the given shape."""
+    if isinstance(value, int | Fraction):
+        value = Number(Fraction(value))
+    if not isinstance(value, Expr):
+        raise DerivationError(f"expected an expression, int or Fraction, not {value!r}")
+    if shape != SCALAR and isinstance(value, Number) and value.value == 0:
+        return Zero(*shape)
+    return value
+
+
+def require_shape(expr: Expr, shape: Shape, what: str) -> None:
+    if expr.shape != shape:
+        raise ShapeError(what + " needs {}, not {}", shape, expr.shape)
+
+
+def square_shape(expr: Expr, what: str) -> Shape:
+    require_shape(expr, (expr.shape[0], expr.shape[0]), what)
+    return expr.shape
+
+
+def size(dim: Dim) -> Expr:
+    """A dimension as a scalar expression."""
+    return Size(dim) if isinstance(dim, str) else as_expr(dim)
+
+
+@lru_cache(maxsize=1 << 16)
+def unfold(expr: Expr) -> Expr:
+    """The expression with every definition written out."""
+    return unfold(expr.body) if isinstance(expr, Named) else expr.map(unfold)
+
+
+def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Replace subtrees. A definition whose body changes loses its name."""
+    if expr in values:
+        require_shape(values[expr], expr.shape, "a substitution")
+        return values[expr]
+    if not any(node in values for node in expr.nodes):
+        return expr
+    if isinstance(expr, Derivative | SumOver):
+        bound = expr.parts[1]
+        if any(bound in tree.nodes for pair in values.items() for tree in pair):
+            raise UnsupportedError(f"cannot substitute where {bound.name} is a bound variable")
+    if isinstance(expr, Named):
+        return substitute(expr.body, values)
+    return expr.map(lambda child: substitute(child, values))
