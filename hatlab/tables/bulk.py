@@ -1,0 +1,108 @@
+"""The fast twin of `layout.read_body`, for large and regular text files.
+
+Arrow splits the text and converts plain numerals, with correct rounding. It decides nothing:
+an irregular file goes back to the plain reader, and an irregular column goes on as text.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from hatlab.tables.cells import MISSING
+from hatlab.tables.columns import Indices, Numbers, Texts, tidy
+from hatlab.tables.layout import is_footnote, is_summary
+from hatlab.tables.numerals import Notation
+from hatlab.tables.rows import TextSheet
+
+
+def read_body(
+    sheet: TextSheet, header: int, width: int, notation: Notation
+) -> tuple[Indices, Callable[[int], Numbers | Texts]] | None:
+    """The row numbers and a reader of columns, or None if the file is irregular."""
+    table = _split(sheet, header, width)
+    if table is None:
+        return None
+    kept = _filled_rows(table)
+    if not kept.size:
+        return None
+    last = [tidy(column[int(kept[-1])].as_py()) for column in table.columns]
+    if is_footnote(last, width) or is_summary(last):
+        return None
+    if len(kept) < len(table):
+        table = table.take(pa.Array.from_buffers(pa.int64(), len(kept), [None, pa.py_buffer(kept)]))
+    return kept + header + 2, partial(_column, table, notation)
+
+
+def _split(sheet: TextSheet, header: int, width: int) -> Any:
+    content = sheet.text.encode()
+    if sheet.separator == " " or b"# " in content or f'{sheet.separator} "'.encode() in content:
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(content),
+            csv.ReadOptions(column_names=names, skip_rows=header + 1),
+            csv.ParseOptions(delimiter=sheet.separator, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+    except ValueError:
+        return None
+    # A quotation mark left open swallows lines, and Arrow does not complain.
+    lines = content.count(b"\n") + (not content.endswith(b"\n"))
+    return table if header + 1 + len(table) == lines else None
+
+
+def _filled_rows(table: Any) -> Indices:
+    filled = np.zeros(len(table), dtype=bool)
+    for column in table.columns:
+        filled |= _to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))) > 0
+        if filled.all():
+            break
+    return np.flatnonzero(filled)
+
+
+def _column(table: Any, notation: Notation, index: int) -> Numbers | Texts:
+    cells = table.column(index)
+    for read in (_numbers, _numbers_with_gaps):
+        try:
+            return Numbers(read(_with_decimal_points(cells, notation)))
+        except ValueError:
+            continue
+    encoded = cells.combine_chunks().dictionary_encode()
+    distinct = [tidy(text) for text in encoded.dictionary.to_pylist()]
+    return Texts(np.from_dlpack(encoded.indices).astype(np.intp), distinct)
+
+
+def _with_decimal_points(cells: Any, notation: Notation) -> Any:
+    if notation.decimal_for(".") == ".":
+        return cells
+    if notation.decimal_for(",") == "," and not pc.any(pc.match_substring(cells, ".")).as_py():
+        return pc.replace_substring(cells, ",", ".")
+    raise ValueError("the numerals need a closer look")
+
+
+def _numbers(cells: Any) -> NDArray[np.float64]:
+    cells.slice(0, 100).cast(pa.float64())  # Arrow is slow to fail on a whole column of words.
+    values = _to_numpy(cells.cast(pa.float64()))
+    if not np.isfinite(values).all():
+        raise ValueError("Arrow reads more spellings of NaN and infinity than we do")
+    return values
+
+
+def _numbers_with_gaps(cells: Any) -> NDArray[np.float64]:
+    cells = pc.utf8_trim_whitespace(cells)
+    filled = pc.invert(pc.match_substring_regex(cells, f"^({'|'.join(MISSING)})$"))
+    values = np.full(len(cells), np.nan)
+    values[_to_numpy(filled.cast(pa.int8())) > 0] = _numbers(cells.filter(filled))
+    return values
+
+
+def _to_numpy(column: Any) -> NDArray[Any]:
+    """Arrow's own `to_numpy` imports pandas, which takes longer than most files."""
+    return np.from_dlpack(column.combine_chunks())

@@ -1,0 +1,88 @@
+"""The two kinds of column, numbers and factors, and the raw text that they are read from."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+LOGICAL = ("FALSE", "TRUE")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """NaN marks a missing value. Dates and times are seconds since 1970."""
+
+    values: Floats
+    is_time: bool = False
+
+    @property
+    def missing(self) -> Mask:
+        return np.isnan(self.values)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """Row i has the level `levels[codes[i]]`; the code −1 marks a missing value."""
+
+    codes: Indices
+    levels: tuple[str, ...]
+
+    @classmethod
+    def logical(cls, truth: Mask, missing: Mask | bool = False) -> Self:
+        return cls(np.where(missing, -1, truth.astype(np.intp)), LOGICAL)
+
+    @property
+    def missing(self) -> Mask:
+        return self.codes < 0
+
+    def recoded(self, levels: Sequence[str]) -> "Factor":
+        """The same labels under other levels. A label that is not among them becomes missing."""
+        return Texts(self.codes, self.levels).factor(levels)
+
+
+Column: TypeAlias = Numbers | Factor
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Cells not yet understood. Row i holds `distinct[codes[i]]`, so each is read only once."""
+
+    codes: Indices
+    distinct: Sequence[str]
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        code_of: dict[str, int] = {}
+        codes = [code_of.setdefault(cell, len(code_of)) for cell in cells]
+        return cls(np.array(codes, dtype=np.intp), list(code_of))
+
+    def where(self, flags: Sequence[bool] | Mask) -> Indices:
+        """The rows that hold a flagged text, given a flag for each distinct one."""
+        return np.flatnonzero(np.asarray(flags, dtype=bool)[self.codes])
+
+    def factor(self, levels: Sequence[str]) -> Factor:
+        code_of = {level: code for code, level in enumerate(levels)}
+        new_codes = [code_of.get(text, -1) for text in self.distinct]
+        return Factor(np.array([*new_codes, -1], dtype=np.intp)[self.codes], tuple(levels))
+
+
+def tidy(cell: str) -> str:
+    """The text without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", cell.strip())
+
+
+def alphabetical(labels: Iterable[str]) -> list[str]:
+    """Sorted as R sorts levels in an English locale: by letter first, then by accent and case."""
+
+    def letters(label: str) -> str:
+        decomposed = unicodedata.normalize("NFD", label.casefold())
+        return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
+
+    return sorted(labels, key=lambda label: (letters(label), label.swapcase()))

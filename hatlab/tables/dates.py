@@ -1,0 +1,44 @@
+"""Dates and times in their common spellings, as seconds since 1970. No zone means UTC."""
+
+import math
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+
+_DAYS = (
+    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
+    *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+)
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+Spelling = Callable[[str], float]
+"""Reads a text as a time, or as NaN."""
+
+
+def spellings_that_fit(text: str) -> list[Spelling]:
+    if _ISO_DAY.match(text):
+        return [_read_iso]
+    if not re.search(r"\d\d", text):
+        return []
+    spellings = (partial(_read_as, day + clock) for day in _DAYS for clock in _CLOCKS)
+    return [spelling for spelling in spellings if not math.isnan(spelling(text))]
+
+
+def _read_iso(text: str) -> float:
+    try:
+        return _seconds(datetime.fromisoformat(text))
+    except ValueError:
+        return math.nan
+
+
+def _read_as(pattern: str, text: str) -> float:
+    try:
+        return _seconds(datetime.strptime(text, pattern))
+    except ValueError:
+        return math.nan
+
+
+def _seconds(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,63 @@
+"""Tables that are already in memory: a DataFrame, or a mapping from names to values."""
+
+from typing import Any
+
+import numpy as np
+
+from hatlab.errors import InputError
+from hatlab.tables.columns import Column, Factor, Numbers, Texts, tidy
+from hatlab.tables.numerals import Notation
+from hatlab.tables.rows import as_text
+from hatlab.tables.table import Table
+
+
+def table_in_memory(data: Any, source: str, notation: Notation) -> Table:
+    """Rows are known by a pandas index, and otherwise by their position, from 0."""
+    if hasattr(data, "iloc") and hasattr(data, "columns"):
+        names = [tidy(str(name)) for name in data.columns]
+        rows = np.asarray(data.index)
+        rows = rows if rows.dtype.kind in "iu" else np.array([str(row) for row in data.index])
+        return Table(source, names, rows, lambda j: _pandas_column(data.iloc[:, j]), notation)
+    keys = getattr(data, "columns", data if hasattr(data, "keys") else None)
+    if keys is None:
+        raise InputError(
+            f"Expected a path, a DataFrame or a mapping of columns, not a {type(data).__name__}."
+        )
+    columns = [data[key] if np.ndim(data[key]) else [data[key]] for key in keys]
+    shapes = {np.shape(column) for column in columns}
+    if len(shapes) != 1 or len(min(shapes)) != 1:
+        raise InputError(f"{source} needs columns of one length, but has shapes {sorted(shapes)}.")
+    names, rows = [tidy(str(key)) for key in keys], np.arange(len(columns[0]))
+    return Table(source, names, rows, lambda j: _column(columns[j]), notation)
+
+
+def _pandas_column(series: Any) -> Column | Texts:
+    if series.dtype.name == "category":
+        cells = Texts(np.asarray(series.cat.codes), [*map(as_text, series.cat.categories)])
+        return cells.factor(list(dict.fromkeys(cells.distinct)))
+    if series.dtype.kind in "iuf":
+        return Numbers(series.to_numpy(dtype=np.float64, na_value=np.nan))
+    if series.dtype.kind == "M":
+        return _array_column(series.to_numpy(dtype="datetime64[us]"))
+    codes, distinct = series.factorize()
+    return Texts(np.where(codes < 0, len(distinct), codes), [*map(as_text, distinct), ""])
+
+
+def _column(values: Any) -> Column | Texts:
+    if hasattr(values, "iloc"):
+        return _pandas_column(values)
+    if np.ma.is_masked(values):
+        values = values.tolist()  # None where masked
+    return _array_column(np.asarray(values))
+
+
+def _array_column(values: Any) -> Column | Texts:
+    """Every number becomes a float64 at once, so no formula can overflow or work in float32."""
+    match values.dtype.kind:
+        case "i" | "u" | "f":
+            return Numbers(values.astype(np.float64, copy=False))
+        case "b":
+            return Factor.logical(values)
+        case "M":
+            return Numbers((values - np.datetime64(0, "s")) / np.timedelta64(1, "s"), is_time=True)
+    return Texts.of(map(as_text, values.tolist()))

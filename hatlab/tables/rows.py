@@ -1,0 +1,154 @@
+"""The rows of a CSV, TSV or xlsx file, as text."""
+
+import csv
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+
+from hatlab.errors import InputError
+from hatlab.files import MEGABYTE, read_bytes, read_text
+from hatlab.tables.columns import tidy
+
+SIZE_LIMIT = 500 * MEGABYTE
+COLUMN_LIMIT = 20_000
+WORKBOOK_CELL_LIMIT = 20_000_000
+
+_SAMPLE_SIZE = 200_000
+_OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".rds", ".rdata", ".sav", ".dta"}
+
+
+@dataclass(frozen=True)
+class TextSheet:
+    source: str
+    text: str
+    separator: str
+
+    def __iter__(self) -> Iterator[list[str]]:
+        number = 0
+        try:
+            for number, row in enumerate(_split(self.text, self.separator, strict=True), 1):
+                if len(row) > COLUMN_LIMIT:
+                    raise InputError(
+                        f"{self.source}, row {number}: the limit is {COLUMN_LIMIT:,} cells a row."
+                    )
+                yield [tidy(cell) for cell in row]
+        except csv.Error as error:
+            raise InputError(
+                f"{self.source}, row {number + 1}: cannot split the row into cells ({error}). "
+                "Look for a quotation mark that is not closed."
+            ) from None
+
+
+@dataclass(frozen=True)
+class Worksheet:
+    source: str
+    rows: list[list[str]]
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return iter(self.rows)
+
+
+Sheet = TextSheet | Worksheet
+
+
+def read_rows(path: str | PathLike[str], *, sheet: str | None = None) -> list[list[str]]:
+    """Every row, blank ones too, so that item i is what a spreadsheet calls row i + 1."""
+    return list(open_sheet(Path(path), sheet))
+
+
+def open_sheet(path: Path, sheet: str | None = None) -> Sheet:
+    """A text file, or one sheet of a workbook: by default the first that is visible and filled."""
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise InputError(f"{path}: {suffix} files are not read. Save the table as CSV or xlsx.")
+    if suffix in (".xlsx", ".xlsm"):
+        return _open_workbook(path, sheet)
+    if sheet is not None:
+        raise InputError(f"{path} is not an xlsx workbook, so it has no sheet {sheet!r}.")
+    text = read_text(path, limit=SIZE_LIMIT)
+    return TextSheet(str(path), text, _separator(text[:_SAMPLE_SIZE]))
+
+
+def _split(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
+    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _separator(sample: str) -> str:
+    """The separator that gives the most rows one width.
+
+    Commas lose a tie, since they may be decimal marks, and spaces are the last resort.
+    """
+    if declared := re.match(r'"?sep=([^\n"])', sample, re.IGNORECASE):
+        return declared[1]
+    scores = {separator: _rows_of_one_width(sample, separator) for separator in "\t;|,"}
+    if any(scores.values()):
+        return max(scores, key=scores.__getitem__)
+    return " " if _rows_of_one_width(sample, " ") > 1 else ","
+
+
+def _rows_of_one_width(sample: str, separator: str) -> int:
+    try:
+        widths = Counter(len(row) for row in _split(sample, separator, strict=False) if row)
+    except csv.Error:
+        return 0
+    unsplit = widths.pop(1, 0)
+    commonest = max(widths.values(), default=0)
+    return commonest if commonest > 1 or commonest >= unsplit else 0
+
+
+def _open_workbook(path: Path, wanted: str | None) -> Worksheet:
+    content = BytesIO(read_bytes(path, limit=SIZE_LIMIT))
+    try:
+        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > SIZE_LIMIT:
+            raise InputError(f"{path} unpacks to more than {SIZE_LIMIT // MEGABYTE} MB. Use CSV.")
+        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
+            return _choose_worksheet(path, content, wanted)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no error type of its own for a damaged file
+        raise InputError(
+            f"{path} cannot be opened as a workbook ({error}). "
+            "Save it again as xlsx or CSV, without a password."
+        ) from None
+
+
+def _choose_worksheet(path: Path, content: BytesIO, wanted: str | None) -> Worksheet:
+    from openpyxl import load_workbook
+
+    sheets = load_workbook(content, read_only=True, data_only=True).worksheets
+    for sheet in sheets:
+        if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
+            sheet.reset_dimensions()  # Some programs misstate them.
+            rows = _workbook_rows(path, sheet.iter_rows(values_only=True))
+            if any(map(any, rows)):
+                return Worksheet(f"{path} [{sheet.title}]" if len(sheets) > 1 else str(path), rows)
+    which = "sheet" if wanted is None else f"sheet {wanted!r}"
+    titles = ", ".join(sheet.title for sheet in sheets)
+    raise InputError(f"{path} has no {which} with anything in it. Its sheets are {titles}.")
+
+
+def _workbook_rows(path: Path, values: Iterable[tuple[object, ...]]) -> list[list[str]]:
+    rows, cells = [], 0
+    for row in values:
+        cells += len(row) + 1
+        if cells > WORKBOOK_CELL_LIMIT:
+            raise InputError(f"{path} has more than {WORKBOOK_CELL_LIMIT:,} cells. Use CSV.")
+        rows.append([as_text(value) for value in row])
+    return rows
+
+
+def as_text(value: object) -> str:
+    """A cell's text. That of a float reads back as the very same float."""
+    if value is None:
+        return ""
+    return value.isoformat() if isinstance(value, date) else tidy(str(value))

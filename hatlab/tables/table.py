@@ -1,0 +1,91 @@
+"""A table: named columns, each read only when it is asked for."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hatlab.errors import InputError
+from hatlab.tables.cells import CellError, NotClearlyFactorError, interpret, labels
+from hatlab.tables.columns import Column, Numbers, Texts, tidy
+from hatlab.tables.numerals import Notation
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` labels the rows as their owner knows them: by row number in a file, or by index."""
+
+    source: str
+    names: Sequence[str]
+    rows: NDArray[Any]
+    cells: Callable[[int], Column | Texts]
+    notation: Notation = field(default_factory=Notation)
+    notes: Sequence[str] = ()
+
+    def column(self, name: str, *, as_factor: bool = False) -> Column:
+        """The column's values. With `as_factor`, text that looks mistyped is taken as labels."""
+        column = self.cells(self.index(name))
+        if isinstance(column, Texts):
+            column = self._interpret(name, column, as_factor=as_factor)
+        if isinstance(column, Numbers) and (infinite := np.isinf(column.values)).any():
+            raise InputError(
+                f"{self.place(int(infinite.argmax()), name)}: the value is infinite. "
+                "Correct it, or leave it empty if the value is missing."
+            )
+        return column
+
+    def index(self, name: str) -> int:
+        """Where the column is. Letter case, and dots for spaces, matter only to tell two apart."""
+        matches = matching_columns(name, self.names)
+        if len(matches) > 1:
+            which = " and ".join(f"{index + 1} ({self.names[index]})" for index in matches[:2])
+            raise InputError(f"{self.source}: {name!r} could mean columns {which}. Rename one.")
+        if not matches:
+            raise InputError(f"{self.source} has no column {name!r}. {self._suggestion(name)}")
+        return matches[0]
+
+    def place(self, position: int, name: str | None = None) -> str:
+        row = f"{self.source}, row {self.rows[position]}"
+        return row if name is None else f"{row}, column {name!r}"
+
+    def _interpret(self, name: str, texts: Texts, *, as_factor: bool) -> Column:
+        try:
+            return interpret(texts, self.notation)
+        except NotClearlyFactorError as error:
+            if as_factor:
+                return labels(texts)
+            raise InputError(
+                f"{self.place(error.position, name)}: {error}. "
+                f"If the column does hold categories, write factor({as_typed(name)})."
+            ) from None
+        except CellError as error:
+            raise InputError(f"{self.place(error.position, name)}: {error}.") from None
+
+    def _suggestion(self, name: str) -> str:
+        names = [known for known in self.names if known]
+        if close := get_close_matches(name, names, n=1):
+            return f"Did you mean {as_typed(close[0])}?"
+        more = ", …" if len(names) > 20 else "."
+        return f"Its columns are {', '.join(as_typed(known[:60]) for known in names[:20])}{more}"
+
+
+def matching_columns(name: str, names: Sequence[str]) -> list[int]:
+    for spelling in (str, _loosely):
+        wanted = spelling(tidy(name))
+        if matches := [index for index, known in enumerate(names) if spelling(known) == wanted]:
+            return matches
+    return []
+
+
+def as_typed(name: str) -> str:
+    """The name as a formula spells it."""
+    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+
+
+def _loosely(name: str) -> str:
+    """R's read.csv turns "Air flow" into Air.flow, and people type what R taught them."""
+    return re.sub(r"\s+|[-/()]", ".", name.casefold())
