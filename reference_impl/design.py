@@ -1,0 +1,172 @@
+"""The design matrix, factored once and fitted to any number of responses."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl.arrays import Array, cached
+from reference_impl.blocks import BlockSolution, QRFactor
+from reference_impl.checks import RegressionError, as_floats, as_matrix, as_vector, require_finite
+from reference_impl.exact import ExactFactor, ExactSolution
+from reference_impl.least_squares import Fit
+from reference_impl.solver import Factor, Solution
+from reference_impl.whitening import AR1, Dense, Weights, Whitening
+
+T = TypeVar("T")
+MOST_REMEMBERED = 64
+
+
+class Design:
+    """X, of shape (n, k), where k counts the column of ones. Threads may share a design.
+
+    `names` and `row_names` label columns and rows in messages; rows otherwise count from 0.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike,
+        *,
+        names: Sequence[str] | None = None,
+        row_names: Sequence[object] | None = None,
+        weights: ArrayLike | None = None,
+        whitening: Whitening | None = None,
+    ) -> None:
+        self.X = as_matrix(X).copy()
+        self.X.flags.writeable = False
+        rows, self.k = self.X.shape
+        self.names = [f"column {j}" for j in range(self.k)] if names is None else list(names)
+        self.row_names = range(rows) if row_names is None else row_names
+        if (len(self.row_names), len(self.names)) != self.X.shape:
+            raise RegressionError(
+                f"X has shape {self.X.shape}, but {len(self.row_names)} rows and {len(self.names)} columns are named."
+            )
+        self.whitening = whitening or (
+            Whitening(rows) if weights is None else Weights(rows, weights)
+        )
+        self.n = int(np.count_nonzero(self.whitening.used))
+        self._remembered: dict[Hashable, Any] = {}
+
+    def fit(self, y: ArrayLike) -> Fit:
+        """Fit one response (n,) exactly, or a block (n, m) in float64. A block is not copied."""
+        response = self.responses(y)
+        return Fit(self, response, self._solve(response))
+
+    def responses(self, y: ArrayLike) -> Array:
+        """y as a checked vector (n,) or a block (n, m). A block's entries are left for `fit` to check."""
+        response = as_floats(y, "y")
+        if response.ndim == 2 and len(response) == len(self.X) and response.size:
+            return response
+        return as_vector(response, len(self.X), "y").copy()
+
+    def _solve(self, y: Array) -> Solution:
+        if y.ndim == 1:
+            return ExactSolution(self.whitening.precisely(np.column_stack([self.X, y])))
+        solution = BlockSolution(self.block_factor, self.whitening(y))
+        if not np.isfinite(solution.residual_norm.max()):
+            require_finite(y, "y")
+            raise RegressionError(
+                "The squares of y overflow; rescale the block, or fit its columns one by one."
+            )
+        return solution
+
+    @cached
+    def factor(self) -> Factor:
+        """The exact factor."""
+        return ExactFactor.of(self.whitening.precisely(self.X))
+
+    @cached
+    def block_factor(self) -> Factor:
+        """A float64 factor where that is safe, else the exact one."""
+        return QRFactor.of(self.whitening(self.X)) or self.factor
+
+    @property
+    def rank(self) -> int:
+        return len(self.block_factor.kept)
+
+    @property
+    def leverage(self) -> Array:
+        """hᵢᵢ = xᵢ'Cxᵢ, without forming H."""
+        return self.factor.leverage.copy()
+
+    @property
+    def hat_matrix(self) -> Array:
+        """H = XCX', (n, n); of the whitened X, where there are weights or a Σ."""
+        return self.factor.basis @ self.factor.basis.T
+
+    @cached
+    def constant_first(self) -> "Design | None":
+        """The same span with a constant as its first column, or None if no constant lies in it."""
+        first = self.X[:, 0]
+        if first[0] != 0 and (first == first[0]).all():
+            return self
+        widened = self.with_columns(np.column_stack([np.ones(len(first)), self.X]))
+        return widened if widened.rank == self.rank else None
+
+    def with_columns(self, X: Array) -> "Design":
+        """Other columns on the same rows, with the same weights or Σ."""
+        return Design(X, row_names=self.row_names, whitening=self.whitening)
+
+    def reordered(self, columns: Sequence[int]) -> "Design":
+        """The given columns, in the given order."""
+        if list(columns) == list(range(self.k)):
+            return self
+        return self.remember(
+            ("columns", *columns), lambda: self.with_columns(self.X[:, list(columns)])
+        )
+
+    def with_ar1(self, rho: float) -> "Design":
+        """The design whose `fit` is GLS for stationary AR(1) errors of known ρ, in O(nk)."""
+        return self.remember(("ar1", repr(rho)), lambda: self._whitened(AR1(len(self.X), rho)))
+
+    def with_covariance(self, Sigma: ArrayLike) -> "Design":
+        """The design whose `fit` is GLS for Var ε = σ²Σ."""
+        matrix = as_floats(Sigma, "Sigma")
+        key = ("Sigma", matrix.shape, matrix.tobytes())
+        return self.remember(key, lambda: self._whitened(Dense(len(self.X), matrix)))
+
+    def _whitened(self, whitening: Whitening) -> "Design":
+        self.require_unweighted("A second error covariance")
+        return Design(self.X, names=self.names, row_names=self.row_names, whitening=whitening)
+
+    @property
+    def weighted(self) -> bool:
+        """Whether there are weights or a Σ."""
+        return type(self.whitening) is not Whitening
+
+    def require_unweighted(self, what: str) -> None:
+        if self.weighted:
+            raise RegressionError(
+                f"{what} needs a design without weights or Sigma; pass the plain X."
+            )
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A quantity of the design alone, computed once for all the blocks that need it."""
+        value: T | None = self._remembered.get(key)
+        if value is None:
+            if len(self._remembered) >= MOST_REMEMBERED:
+                self._remembered = {}
+            value = self._remembered[key] = compute()
+        return value
+
+
+def prepare(X: ArrayLike | Design, y: ArrayLike) -> tuple[Design, Array]:
+    """The design and its response. Only a `Design` takes a block, so that a y of shape (n, 1) is caught."""
+    if isinstance(X, Design):
+        return X, X.responses(y)
+    design = Design(X)
+    return design, as_vector(y, len(design.X), "y")
+
+
+def fit(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+    row_names: Sequence[object] | None = None,
+) -> Fit:
+    """The least squares fit of one response y (n,) on X (n, k), weighted if `weights` are given."""
+    design = Design(X, names=names, row_names=row_names, weights=weights)
+    return design.fit(as_vector(y, len(design.X), "y"))

@@ -1,0 +1,154 @@
+"""t tests and intervals (sections 5.2 and 6 of the notes), for any estimate of Var b.
+
+What is undefined is NaN: a combination that is not estimable, or any error with no degrees of freedom.
+Wherever one row `a` of shape (k,) is taken, so are several, (q, k), and the result gains a first axis.
+"""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl import laws
+from reference_impl.arrays import Array, Mask, Number, cached, ratio, row_norms
+from reference_impl.checks import as_index, as_number, as_rows
+from reference_impl.solver import Solution
+
+
+class Significance(NamedTuple):
+    statistic: Number
+    p_value: Number
+
+
+class Interval(NamedTuple):
+    lower: Number
+    upper: Number
+
+
+class Inference(ABC):
+    """Estimates with their errors. A subclass says only how combinations of the effects z vary."""
+
+    def __init__(self, solution: Solution, df_resid: float) -> None:
+        self.solution, self.factor, self.df_resid = solution, solution.factor, df_resid
+
+    @abstractmethod
+    def _errors(self, W: Array) -> Array:
+        """The standard errors of Wz, for W of shape (q, r)."""
+
+    @abstractmethod
+    def _covariance(self, W: Array) -> Array:
+        """The estimated covariance matrix of Wz."""
+
+    @cached
+    def coef(self) -> Array:
+        """b, (k,)."""
+        return _only(self.factor.identified, self.solution.coef)
+
+    @cached
+    def se(self) -> Array:
+        """The standard errors of b, (k,)."""
+        return _only(self.factor.identified, self._errors(self.factor.root))
+
+    @cached
+    def covariance(self) -> Array:
+        """The estimate of Var b, (k, k)."""
+        identified = self.factor.identified
+        return _only(np.outer(identified, identified), self._covariance(self.factor.root))
+
+    @cached
+    def t(self) -> Array:
+        """bⱼ / SE(bⱼ), (k,)."""
+        return self._t_ratio(self.coef, self.se, self.factor.root)
+
+    @cached
+    def p(self) -> Array:
+        """The two-sided p-values for βⱼ = 0, (k,)."""
+        return np.asarray(laws.t_p_value(self.t, self.df_resid))
+
+    def t_test(self, j: int, null: float = 0.0) -> Significance:
+        """The two-sided test of βⱼ = null."""
+        k = len(self.factor.root)
+        return self.contrast_test(np.arange(k) == as_index(j, k), null)
+
+    def contrast_test(self, a: ArrayLike, null: float = 0.0) -> Significance:
+        """The two-sided test of a'β = null."""
+        rows = self._rows(a, "a")
+        gap = self.solution.combine(rows.A, np.full(len(rows.A), as_number(null, "null")))
+        t = rows.finish(self._t_ratio(gap, self._errors(rows.W), rows.W))
+        return Significance(t, laws.t_p_value(t, self.df_resid))
+
+    def estimable(self, a: ArrayLike) -> Mask:
+        """Whether a'β is identified, which always holds at full rank."""
+        rows = self._rows(a, "a")
+        return rows.estimable[0] if rows.single else rows.estimable  # type: ignore[no-any-return]
+
+    def estimate(self, a: ArrayLike) -> Number:
+        """a'b, which for a new row of X is the prediction there."""
+        rows = self._rows(a, "a")
+        return rows.finish(self.solution.combine(rows.A))
+
+    def standard_error(self, a: ArrayLike) -> Number:
+        """The standard error of a'b."""
+        rows = self._rows(a, "a")
+        return rows.finish(self._errors(rows.W))
+
+    def conf_int(self, alpha: float = 0.05) -> Array:
+        """bⱼ ± t·SE(bⱼ), (k, 2)."""
+        margin = laws.t_critical(alpha, self.df_resid) * self.se
+        limits = np.empty((len(margin), 2, *margin.shape[1:]))
+        np.subtract(self.coef, margin, out=limits[:, 0])
+        np.add(self.coef, margin, out=limits[:, 1])
+        return limits
+
+    def contrast_interval(self, a: ArrayLike, alpha: float = 0.05) -> Interval:
+        """a'b ± t·SE(a'b)."""
+        rows = self._rows(a, "a")
+        return self._interval(rows, self._errors(rows.W), alpha)
+
+    def mean_interval(self, x0: ArrayLike, alpha: float = 0.05) -> Interval:
+        """The interval for the mean response x₀'β."""
+        rows = self._rows(x0, "x0")
+        return self._interval(rows, self._errors(rows.W), alpha)
+
+    def _interval(self, rows: "_Rows", errors: Array, alpha: float) -> Interval:
+        centre, margin = (
+            self.solution.combine(rows.A),
+            laws.t_critical(alpha, self.df_resid) * errors,
+        )
+        return Interval(rows.finish(centre - margin), rows.finish(centre + margin))
+
+    def _t_ratio(self, gap: Array, errors: Array, W: Array) -> Array:
+        """gap / SE. In a perfect fit, a gap that rounding could explain makes this 0/0."""
+        if not errors.all():
+            noise = np.multiply.outer(row_norms(W), self.solution.slack)
+            gap = np.where((errors == 0) & (np.abs(gap) <= noise), 0.0, gap)
+        return np.asarray(ratio(gap, errors))
+
+    def _rows(self, a: ArrayLike, name: str) -> "_Rows":
+        given = as_rows(a, len(self.factor.root), name)
+        A = np.atleast_2d(given)
+        W = self.factor.coordinates(A)
+        return _Rows(A, W, self.factor.estimable(A, W), given.ndim == 1)
+
+
+class _Rows(NamedTuple):
+    """Combinations Aβ, with their coordinates W = AT."""
+
+    A: Array
+    W: Array
+    estimable: Mask
+    single: bool
+
+    def finish(self, values: Array) -> Number:
+        values = _only(self.estimable, values)
+        return values[0] if self.single else values
+
+
+def _only(defined: Mask, values: Array) -> Array:
+    """`values`, with NaN wherever they are not defined."""
+    if defined.all():
+        return values
+    return np.where(
+        defined if defined.ndim == values.ndim else defined[..., np.newaxis], values, np.nan
+    )

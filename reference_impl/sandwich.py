@@ -1,0 +1,99 @@
+"""Standard errors that allow for unequal variances (HC0 to HC3) and for serial correlation (Newey–West).
+
+An estimate is a weighted sum of the responses, Σ uₜyₜ, so its variance is ΣΣ uₛuₜ Cov(εₛ, εₜ).
+Every method here puts κ(|s − t|)·√(ωₛωₜ)·eₛeₜ for that covariance; they differ in ω and κ alone.
+"""
+
+from collections.abc import Callable
+from numbers import Integral
+
+import numpy as np
+
+from reference_impl.arrays import Array, cached, ratio
+from reference_impl.checks import RegressionError
+from reference_impl.inference import Inference
+from reference_impl.least_squares import Fit
+from reference_impl.precise import unit_scales
+
+# ω from 1 − hᵢᵢ and n/ν (MacKinnon and White 1985).
+HC_WEIGHTS: dict[str, Callable[[Array, float], Array]] = {
+    "HC0": lambda share, inflation: np.ones_like(share),
+    "HC1": lambda share, inflation: np.full_like(share, inflation),
+    "HC2": lambda share, inflation: 1 / share,
+    "HC3": lambda share, inflation: 1 / share**2,
+}
+
+
+class Sandwich(Inference):
+    """The estimates of `fit` with robust errors. Tests and intervals use t on the fit's ν."""
+
+    def __init__(self, fit: Fit, omega: Array, lag: int = 0) -> None:
+        super().__init__(fit.solution, fit.df_resid)
+        self.omega, self.lag = omega if fit.df_resid else omega * np.nan, lag
+
+    def _errors(self, W: Array) -> Array:
+        scales = unit_scales(W, axis=1)  # Keeps the squares in range, whatever the units of X.
+        influence = self._influence(W * scales[:, np.newaxis])
+        deviations = np.sqrt(np.maximum(self._meat(influence, influence), 0.0))
+        return np.asarray(deviations * np.divide.outer(1 / scales, self._residual_scale))
+
+    def _covariance(self, W: Array) -> Array:
+        influence = self._influence(W)
+        rows = np.array([self._meat(influence, row[np.newaxis]) for row in influence])
+        return np.asarray((rows + rows.swapaxes(0, 1)) / (2 * self._residual_scale**2))
+
+    def _influence(self, W: Array) -> Array:
+        """uₜ√ωₜ for each estimate, (q, n)."""
+        return np.asarray(W @ self.factor.basis.T * np.sqrt(self.omega))
+
+    def _meat(self, u: Array, v: Array) -> Array:
+        """ΣΣ κ(|s − t|) uₛvₜeₛeₜ for each row of u and v, with Bartlett's κ(l) = 1 − l/(lag + 1)."""
+        e = self.solution.residuals
+        e = e * self._residual_scale if e.ndim == 1 else e
+        products = e * e
+        total = (u * v) @ products
+        for gap in range(1, min(self.lag, len(e) - 1) + 1):
+            pairs = u[:, gap:] * v[:, :-gap] + u[:, :-gap] * v[:, gap:]
+            total += (
+                (1 - gap / (self.lag + 1))
+                * pairs
+                @ np.multiply(e[gap:], e[:-gap], out=products[gap:])
+            )
+        return np.asarray(total)
+
+    @cached
+    def _residual_scale(self) -> Array:
+        e = self.solution.residuals
+        return unit_scales(e, axis=0) if e.ndim == 1 else np.ones(1)
+
+
+def hc_weights(fit: Fit, kind: str) -> Array:
+    """ωᵢ, the factor on eᵢ², for `kind` "HC0" to "HC3"."""
+    name = str(kind).upper()
+    if name not in HC_WEIGHTS:
+        raise RegressionError(f"kind must be one of {', '.join(HC_WEIGHTS)}, but is {kind!r}.")
+    share = fit.factor.residual_share
+    if name in ("HC2", "HC3") and not share.all():
+        raise RegressionError(
+            f"{name} needs every leverage below 1, but row {fit.design.row_names[share.argmin()]} has "
+            "leverage 1; check for a dummy that selects only that row."
+        )
+    return HC_WEIGHTS[name](share, ratio(fit.n, fit.df_resid))
+
+
+def robust(fit: Fit, kind: str = "HC3") -> Sandwich:
+    """Inference that allows each error its own variance."""
+    return Sandwich(fit, hc_weights(fit, kind))
+
+
+def newey_west_lag(n: int) -> int:
+    """The customary lag, ⌊4(n/100)^(2/9)⌋."""
+    return int(4 * (n / 100) ** (2 / 9))
+
+
+def newey_west(fit: Fit, lag: int | None = None, *, adjust: bool = False) -> Sandwich:
+    """Inference that also allows correlation up to `lag` rows apart; `adjust` scales variances by n/ν."""
+    lag = newey_west_lag(fit.n) if lag is None else lag
+    if not isinstance(lag, Integral) or lag < 0:
+        raise RegressionError(f"lag must be a whole number, 0 or more, but is {lag!r}.")
+    return Sandwich(fit, hc_weights(fit, "HC1" if adjust else "HC0"), int(lag))

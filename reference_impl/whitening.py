@@ -1,0 +1,118 @@
+"""Error covariances known up to scale, each as the map L⁻¹ (Σ = LL') that makes the errors white.
+
+Generalised least squares is ordinary least squares of L⁻¹y on L⁻¹X.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl import precise
+from reference_impl.arrays import Array, per_response
+from reference_impl.checks import RegressionError, as_floats, as_number, as_vector, require_finite
+from reference_impl.precise import Pair
+
+
+class Whitening:
+    """Σ = I, which leaves the n rows as they are."""
+
+    def __init__(self, n: int) -> None:
+        self.used = np.ones(n, bool)  # The rows that count as observations.
+        self.log_determinant = 0.0  # Of Σ.
+
+    def __call__(self, A: Array) -> Array:
+        """L⁻¹A."""
+        return A
+
+    def precisely(self, A: Array) -> Pair:
+        """L⁻¹A to 32 digits: rounding it would disturb nearly dependent columns."""
+        return Pair(A)
+
+
+class Weights(Whitening):
+    """Σ = diag(1/w). A row of weight 0 is no observation and adds no degree of freedom."""
+
+    def __init__(self, n: int, weights: ArrayLike) -> None:
+        w = as_vector(weights, n, "weights")
+        if w.min() < 0:
+            raise RegressionError(
+                f"weights must not be negative, but row {w.argmin()} has {w.min():g}."
+            )
+        if not w.any():
+            raise RegressionError("weights are all 0, which leaves no row to fit.")
+        self.used, self._roots = w > 0, np.sqrt(w)
+        self.log_determinant = -float(np.log(w[self.used]).sum())
+
+    def __call__(self, A: Array) -> Array:
+        return per_response(self._roots, A) * A
+
+    def precisely(self, A: Array) -> Pair:
+        return precise.multiply(self._roots[:, np.newaxis], A)
+
+
+class AR1(Whitening):
+    """Stationary errors εₜ = ρεₜ₋₁ + uₜ, in O(n) a column. s then estimates the deviation of u."""
+
+    def __init__(self, n: int, rho: float) -> None:
+        super().__init__(n)
+        self._rho = as_number(rho, "rho", -1, 1)
+        self._first = np.sqrt((1 - self._rho) * (1 + self._rho))
+        self.log_determinant = -2 * float(np.log(self._first))
+
+    def __call__(self, A: Array) -> Array:
+        white = np.empty_like(A)
+        white[0] = self._first * A[0]
+        np.multiply(A[:-1], -self._rho, out=white[1:])
+        white[1:] += A[1:]
+        return white
+
+    def precisely(self, A: Array) -> Pair:
+        factors = np.append(self._first, np.full(len(A) - 1, -self._rho))
+        carried = precise.multiply(factors[:, np.newaxis], np.vstack([A[:1], A[:-1]]))
+        total = precise.add(carried.high, np.vstack([np.zeros_like(A[:1]), A[1:]]))
+        return precise.add(total.high, total.errors + carried.errors)
+
+
+class Dense(Whitening):
+    """Any symmetric positive definite Σ."""
+
+    def __init__(self, n: int, Sigma: ArrayLike) -> None:
+        super().__init__(n)
+        self._root = _cholesky(as_floats(Sigma, "Sigma"), n)
+        self.log_determinant = 2 * float(np.log(self._root.diagonal()).sum())
+
+    def __call__(self, A: Array) -> Array:
+        from scipy.linalg import solve_triangular
+
+        return np.asarray(solve_triangular(self._root, A, lower=True, check_finite=False))
+
+    def precisely(self, A: Array) -> Pair:
+        white = self(A)
+        left_over = precise.product(
+            Pair(np.hstack([np.eye(len(A)), self._root])), Pair(np.vstack([A, -white]))
+        )
+        return precise.add(white, self(left_over))
+
+
+def _cholesky(Sigma: Array, n: int) -> Array:
+    if Sigma.shape != (n, n):
+        raise RegressionError(
+            f"Sigma must have shape ({n}, {n}), as X has {n} rows, but has shape {Sigma.shape}."
+        )
+    deviations = np.sqrt(np.abs(require_finite(Sigma, "Sigma").diagonal()))
+    lopsided = np.abs(Sigma - Sigma.T) > 1e-8 * np.outer(deviations, deviations)
+    if lopsided.any():
+        i, j = np.argwhere(lopsided)[0]
+        raise RegressionError(
+            f"Sigma must be symmetric, but its entries ({i}, {j}) and ({j}, {i}) differ."
+        )
+    try:
+        root = np.asarray(np.linalg.cholesky(Sigma), np.float64)
+        if (
+            root.diagonal() > 1e-7 * deviations
+        ).all():  # The rounding rule, for a matrix of squares.
+            return root
+    except np.linalg.LinAlgError:
+        pass
+    raise RegressionError(
+        "Sigma must be positive definite, but gives some combination of the errors no variance."
+    )
