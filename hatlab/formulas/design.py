@@ -40,7 +40,7 @@ class Design:
     terms: dict[str, list[int]]
     y: Floats | None
     weights: Floats | None
-    offset: Floats | None
+    offset: Floats | float
     predictors: dict[str, Column]
     """The table's own columns on which the right side depends, at the kept rows."""
     source: str
@@ -53,10 +53,13 @@ class Design:
     def intercept(self) -> bool:
         return self.recipe.terms.intercept
 
-    def at(self, data: Data, *, decimal: str | None = None, weighted: bool = False) -> "Design":
-        """The same columns at new rows. With `weighted`, those rows must have weights too."""
-        weights = self.recipe.weights if weighted else None
+    def at(self, data: Data, *, decimal: str | None = None) -> "Design":
+        """The same columns at new rows; and their weights, if they have the columns for that."""
         table = read_table(data, expecting=self.predictors, decimal=decimal, name="the new rows")
+        weights = self.recipe.weights
+        needed = set(_column_names([weights])) & set(self.recipe.memory.kinds)
+        if not all(matching_columns(name, table.names) for name in needed):
+            weights = None
         return _build(table, replace(self.recipe, response=None, weights=weights))
 
 
@@ -132,6 +135,8 @@ def _build(table: Table, recipe: Recipe) -> Design:
     predictors = dict(evaluator.inputs)
     y = None if recipe.response is None else evaluator.numbers(recipe.response)
     weights = None if recipe.weights is None else evaluator.numbers(recipe.weights)
+    if weights is not None and (negative := weights < 0).any():
+        raise InputError(f"{table.place(int(negative.argmax()))}: a weight cannot be negative.")
 
     kept, notes = _complete_rows(table, evaluator.inputs)
     rows = table.rows[kept]
@@ -147,7 +152,7 @@ def _build(table: Table, recipe: Recipe) -> Design:
         terms=terms,
         y=None if y is None else y[kept],
         weights=None if weights is None else weights[kept],
-        offset=np.sum(offsets, axis=0)[kept] if offsets else None,
+        offset=np.sum(offsets, axis=0)[kept] if offsets else 0.0,
         predictors={name: _at(column, kept) for name, column in predictors.items()},
         source=table.source,
         rows=rows,

@@ -14,8 +14,7 @@ from hatlab.formulas.syntax import Call, Literal, Name, Node, is_sum, names_in, 
 from hatlab.formulas.values import ArgumentError, Basis, Transform, Value, categories, numbers
 from hatlab.tables import Column, Factor, Numbers, Table
 from hatlab.tables.columns import Floats, Mask
-
-DAY = 86_400
+from hatlab.tables.dates import DAY, written
 
 T = TypeVar("T")
 
@@ -176,8 +175,7 @@ def _kind(column: Column) -> str:
 
 def _dates_as_levels(column: Numbers) -> Factor:
     groups = categories(column.values)
-    moments = np.array([float(level) * 1e6 for level in groups.levels]).astype("datetime64[us]")
-    return Factor(groups.codes, tuple(np.datetime_as_string(moments, unit="auto").tolist()))
+    return Factor(groups.codes, tuple(written(np.array(groups.levels, dtype=np.float64))))
 
 
 def _shape(value: Factor | Basis) -> tuple[int, ...]:

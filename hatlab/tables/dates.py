@@ -6,6 +6,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
+import numpy as np
+
+from hatlab.tables.columns import Floats
+
+DAY = 86_400
+
 _DAYS = (
     *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
     *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
@@ -24,6 +30,12 @@ def spellings_that_fit(text: str) -> list[Spelling]:
         return []
     spellings = (partial(_read_as, day + clock) for day in _DAYS for clock in _CLOCKS)
     return [spelling for spelling in spellings if not math.isnan(spelling(text))]
+
+
+def written(seconds: Floats) -> list[str]:
+    """In ISO's spelling, as briefly as possible."""
+    moments = np.rint(seconds * 1e6).astype("datetime64[us]")
+    return list(map(str, np.datetime_as_string(moments, unit="auto")))
 
 
 def _read_iso(text: str) -> float:

@@ -36,7 +36,7 @@ def _pandas_column(series: Any) -> Column | Texts:
         cells = Texts(np.asarray(series.cat.codes), [*map(as_text, series.cat.categories)])
         return cells.factor(list(dict.fromkeys(cells.distinct)))
     if series.dtype.kind in "iuf":
-        return Numbers(series.to_numpy(dtype=np.float64, na_value=np.nan))
+        return Numbers(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
     if series.dtype.kind == "M":
         return _array_column(series.to_numpy(dtype="datetime64[us]"))
     codes, distinct = series.factorize()
@@ -55,7 +55,7 @@ def _array_column(values: Any) -> Column | Texts:
     """Every number becomes a float64 at once, so no formula can overflow or work in float32."""
     match values.dtype.kind:
         case "i" | "u" | "f":
-            return Numbers(values.astype(np.float64, copy=False))
+            return Numbers(values.astype(np.float64))
         case "b":
             return Factor.logical(values)
         case "M":

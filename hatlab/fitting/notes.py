@@ -1,0 +1,68 @@
+"""What the reader must know to interpret a fit: each rule that applied, in a sentence."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from hatlab.fitting.model import Model
+from hatlab.formulas import Design
+from hatlab.formulas.wording import listed, rows_listed
+
+_RELATIONS_SHOWN = 5
+
+
+def on_estimates(model: Model) -> Iterator[str]:
+    design, fit = model.design, model.fit
+    yield from design.notes
+    if (unweighted := design.rows[model.weights == 0]).size:
+        yield f"Weight 0 leaves out {rows_listed(unweighted)}, from the degrees of freedom too."
+    yield from _on_dependence(model)
+    if fit.df_resid == 0:
+        yield "No degree of freedom is left to estimate σ, so errors and tests are undefined."
+    elif fit.perfect:
+        yield (
+            "Every residual is 0, up to the rounding of the data. So the standard errors are 0, "
+            "and t is infinite, or undefined where the coefficient is 0 too."
+        )
+    if not design.intercept:
+        yield (
+            "The columns add up to a constant, so R² and F are centred as with an intercept."
+            if fit.has_constant
+            else "With no intercept, R² and F compare the model with 0, not with the mean."
+        )
+    if design.recipe.terms.offsets:
+        yield "R², F and the sums of squares describe the response less its offset."
+    if model.standard_errors != "classical":
+        yield (
+            f"Standard errors, t tests and intervals for means are {model.standard_errors}. "
+            "F tests and intervals for new values still assume a constant variance."
+        )
+
+
+def on_rows(model: Model) -> Iterator[str]:
+    if model.fit.df_resid and (alone := model.design.rows[model.fit.leverage == 1]).size:
+        yield (
+            f"Leverage is 1 at {rows_listed(alone)}. The fit passes through such a row whatever "
+            "its response, so its studentized residual and Cook's distance are undefined."
+        )
+
+
+def on_new_rows(model: Model, new: Design) -> Iterator[str]:
+    yield from (f"New rows: {note}" for note in new.notes)
+    if (weights := model.design.recipe.weights) is not None and new.weights is None:
+        yield f"An interval for a new value needs its weight, {weights.text}; the new rows lack it."
+
+
+def _on_dependence(model: Model) -> Iterator[str]:
+    design, relations = model.design, model.fit.dependencies
+    for relation in relations[:_RELATIONS_SHOWN]:
+        names = listed([design.names[j] for j in relation], most=12)
+        if len(relation) == 1:
+            yield f"The column {names} is 0 in every row, so it has no coefficient."
+        else:
+            yield f"The columns {names} are linearly dependent. Drop one to identify the rest."
+    if relations:
+        yield (
+            f"X has {len(design.names)} columns but rank {model.fit.rank}. Undefined coefficients: "
+            f"{np.isnan(model.fit.coef).sum()}. All that is estimable still stands."
+        )

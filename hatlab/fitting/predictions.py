@@ -1,0 +1,87 @@
+"""Predictions at new rows, and whether each is an extrapolation.
+
+A row can lie within the range of every predictor and yet far from the data, as a heavy car with a
+tiny engine does. Its leverage x₀'Cx₀ then exceeds that of every fitted row.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hatlab.fitting.model import Model
+from hatlab.formulas import Design
+from hatlab.tables import Column, Factor, Numbers
+from hatlab.tables.dates import written
+from reference_impl.arrays import row_norms
+from reports.fit_records import Floats, Prediction
+
+
+def predict(model: Model, new: Design) -> list[Prediction]:
+    estimates = model.fit.estimate(new.X) + new.offset
+    leverages = np.where(
+        np.isnan(estimates), np.nan, row_norms(model.fit.factor.coordinates(new.X)) ** 2
+    )
+    settings = {name: _settings(column) for name, column in new.predictors.items()}
+    columns = zip(
+        new.rows.tolist(),
+        estimates.tolist(),
+        np.asarray(model.inference.standard_error(new.X)).tolist(),
+        *(limits.T.tolist() for limits in intervals(model, new)),
+        leverages.tolist(),
+        _reasons(model, new, leverages),
+        strict=True,
+    )
+    return [
+        Prediction(
+            row=row,
+            at={name: values[i] for name, values in settings.items()},
+            fit=estimate,
+            se=se,
+            mean_interval=tuple(for_mean),
+            prediction_interval=tuple(for_value),
+            leverage=leverage,
+            extrapolation=bool(reason),
+            reason=reason,
+        )
+        for i, (row, estimate, se, for_mean, for_value, leverage, reason) in enumerate(columns)
+    ]
+
+
+def intervals(model: Model, new: Design) -> tuple[Floats, Floats]:
+    """Limits for the mean and for a new value, each (2, n). The latter needs the row's weight."""
+    for_mean = np.array(model.inference.mean_interval(new.X, model.alpha))
+    for_value = np.full_like(for_mean, np.nan)
+    weights = np.ones(len(new.X)) if model.design.weights is None else new.weights
+    if weights is not None:
+        for weight in np.unique(weights[weights > 0]):
+            rows = weights == weight
+            for_value[:, rows] = model.fit.prediction_interval(
+                new.X[rows], model.alpha, weight=weight
+            )
+    return for_mean + new.offset, for_value + new.offset
+
+
+def _reasons(model: Model, new: Design, leverages: Floats) -> list[str]:
+    used = model.weights > 0
+    farthest = (model.fit.leverage[used] / model.weights[used]).max()
+    reasons = np.full(len(leverages), "", dtype=object)
+    # The margin keeps a copy of the farthest fitted row from counting, by rounding.
+    reasons[leverages > farthest * (1 + 1e-9)] = "farther from the centre than any fitted row"
+    for name, column in reversed(new.predictors.items()):
+        seen = model.design.predictors[name]
+        if isinstance(column, Numbers) and isinstance(seen, Numbers):
+            ends = np.array([seen.values[used].min(), seen.values[used].max()])
+            low, high = (
+                f"{end:.15g}" if isinstance(end, float) else end
+                for end in _settings(replace(seen, values=ends))
+            )
+            outside = (column.values < ends[0]) | (column.values > ends[1])
+            reasons[outside] = f"{name} is outside {low} to {high}"
+    reasons[np.isnan(leverages)] = "the data cannot estimate the mean here"
+    return list(reasons)
+
+
+def _settings(column: Column) -> list[float | str]:
+    if isinstance(column, Factor):
+        return [column.levels[code] for code in column.codes]
+    return list(written(column.values) if column.is_time else column.values.tolist())

@@ -1,0 +1,18 @@
+"""The page of a fit."""
+
+from reports import fit_tables as tables
+from reports.fit_plots import layout
+from reports.fit_records import FitReport
+from reports.page import render
+
+
+def page(report: FitReport) -> str:
+    return render(
+        "fit.html",
+        title=report.estimates.formula,
+        command=report.command,
+        report=report,
+        fit=report.estimates,
+        tables=tables,
+        plots=[layout(plot) for plot in report.plots],
+    )
