@@ -3,6 +3,9 @@
 Read `solver` for the one idea, `least_squares` beside the notes, and `functions` for the contract.
 """
 
+from reference_impl.absolute import least_absolute_deviations
+from reference_impl.anova import one_way_anova
+from reference_impl.bayes import NormalInverseGamma, bayes_fit
 from reference_impl.checks import ConvergenceError, RegressionError
 from reference_impl.design import Design, fit
 from reference_impl.functions import (
@@ -33,34 +36,55 @@ from reference_impl.functions import (
     sums_of_squares,
     t_test,
 )
+from reference_impl.glm import glm_fit
 from reference_impl.inference import Inference
+from reference_impl.influence import deletion_changes, externally_studentized, variance_inflation
 from reference_impl.least_squares import Fit
+from reference_impl.quadratic_forms import probability_negative
 from reference_impl.sandwich import newey_west, robust
+from reference_impl.serial import (
+    autocorrelation,
+    durbin_watson_critical,
+    durbin_watson_test,
+    prais_winsten,
+)
 
 __all__ = [
     "ConvergenceError",
     "Design",
     "Fit",
     "Inference",
+    "NormalInverseGamma",
     "RegressionError",
+    "autocorrelation",
+    "bayes_fit",
     "conf_int",
     "contrast_interval",
     "cooks_distance",
     "covariance",
+    "deletion_changes",
     "durbin_watson",
+    "durbin_watson_critical",
+    "durbin_watson_test",
+    "externally_studentized",
     "f_test",
     "fit",
     "fitted_values",
+    "glm_fit",
     "gls",
     "gls_standard_errors",
     "hat_matrix",
     "lasso",
+    "least_absolute_deviations",
     "leverage",
     "mean_interval",
     "newey_west",
     "ols",
+    "one_way_anova",
     "partial_f_test",
+    "prais_winsten",
     "prediction_interval",
+    "probability_negative",
     "r_squared",
     "residuals",
     "ridge",
@@ -72,4 +96,5 @@ __all__ = [
     "studentized_residuals",
     "sums_of_squares",
     "t_test",
+    "variance_inflation",
 ]

@@ -54,7 +54,7 @@ class BlockSolution(Solution):
         return self.factor.root @ self.effects
 
     @cached
-    def slack(self) -> Array:  # type: ignore[override]
+    def slack(self) -> Array:
         terms = self.factor.column_norms[:, np.newaxis] * self.coef
         return np.asarray(
             ROUNDING * np.sqrt(column_dots(self.effects, self.effects) + column_dots(terms, terms))

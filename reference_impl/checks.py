@@ -1,6 +1,7 @@
 """Input checks. Every message says what was expected, what arrived and what to try."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from numbers import Integral, Real
 
 import numpy as np
@@ -22,7 +23,7 @@ def as_floats(values: ArrayLike, name: str) -> Array:
     if type(values) is np.ndarray and values.dtype == np.float64:
         return values
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
         if array.dtype.kind in "biufO":
@@ -57,12 +58,12 @@ def as_matrix(X: ArrayLike) -> Array:
     return require_finite(matrix, "X")
 
 
-def as_vector(values: ArrayLike, length: int, name: str, per: str = "row") -> Array:
+def as_vector(values: ArrayLike, length: int, name: str, per: str = "row of X") -> Array:
     """A finite vector with one entry per row (or column) of X."""
     vector = as_floats(values, name)
     if vector.shape != (length,):
         raise RegressionError(
-            f"{name} must have shape ({length},), an entry for each {per} of X, but has shape {vector.shape}."
+            f"{name} must have shape ({length},), an entry for each {per}, but has shape {vector.shape}."
         )
     return require_finite(vector, name)
 
@@ -94,6 +95,23 @@ def as_number(value: object, name: str, low: float = -np.inf, high: float = np.i
             f"{name} must be a number strictly between {low:g} and {high:g}, but is {value!r}."
         )
     return float(value)
+
+
+def cholesky(matrix: Array, size: int, name: str) -> Array:
+    """L with LL' = `matrix`, which must be symmetric and positive definite."""
+    if matrix.shape != (size, size):
+        raise RegressionError(f"{name} must have shape {(size, size)}, but has {matrix.shape}.")
+    roots = np.sqrt(np.abs(require_finite(matrix, name).diagonal()))
+    if (lopsided := np.argwhere(np.abs(matrix - matrix.T) > 1e-8 * np.outer(roots, roots))).size:
+        i, j = lopsided[0]
+        raise RegressionError(
+            f"{name} must be symmetric, but differs at ({i}, {j}) and ({j}, {i})."
+        )
+    with suppress(np.linalg.LinAlgError):
+        root = np.asarray(np.linalg.cholesky(matrix), np.float64)
+        if (root.diagonal() > 1e-7 * roots).all():  # The rounding rule, for a matrix of squares.
+            return root
+    raise RegressionError(f"{name} must be positive definite, but has an eigenvalue of 0 or less.")
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:

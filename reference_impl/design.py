@@ -104,9 +104,19 @@ class Design:
         widened = self.with_columns(np.column_stack([np.ones(len(first)), self.X]))
         return widened if widened.rank == self.rank else None
 
+    @cached
+    def baseline(self) -> "Design":
+        """The model that sums of squares start from: the constant if X spans it, else nothing."""
+        return self.with_columns(np.full((len(self.X), 1), float(self.constant_first is not None)))
+
     def with_columns(self, X: Array) -> "Design":
         """Other columns on the same rows, with the same weights or Σ."""
         return Design(X, row_names=self.row_names, whitening=self.whitening)
+
+    def with_rows(self, rows: Array) -> "Design":
+        """X with more rows below it: a penalty or a prior, written as data."""
+        key = ("rows", rows.tobytes())
+        return self.remember(key, lambda: Design(np.vstack([self.X, rows]), names=self.names))
 
     def reordered(self, columns: Sequence[int]) -> "Design":
         """The given columns, in the given order."""
@@ -149,6 +159,10 @@ class Design:
                 self._remembered = {}
             value = self._remembered[key] = compute()
         return value
+
+
+def as_design(X: ArrayLike | Design) -> Design:
+    return X if isinstance(X, Design) else Design(X)
 
 
 def prepare(X: ArrayLike | Design, y: ArrayLike) -> tuple[Design, Array]:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from reference_impl import penalised, sandwich, serial
 from reference_impl.arrays import Array, Number
 from reference_impl.checks import RegressionError, as_index, as_vector
-from reference_impl.design import Design, prepare
+from reference_impl.design import Design, as_design, prepare
 from reference_impl.inference import Interval, Significance
 from reference_impl.least_squares import Fit, SumsOfSquares
 
@@ -39,12 +39,12 @@ def residuals(X: Matrix, y: ArrayLike) -> Array:
 
 def hat_matrix(X: Matrix) -> Array:
     """The hat matrix H = X(X'X)⁻¹X'."""
-    return _design(X).hat_matrix
+    return as_design(X).hat_matrix
 
 
 def leverage(X: Matrix) -> Array:
     """The leverages hᵢᵢ, the diagonal of the hat matrix."""
-    return _design(X).leverage
+    return as_design(X).leverage
 
 
 def sigma2(X: Matrix, y: ArrayLike) -> Number:
@@ -157,10 +157,6 @@ def lasso(X: Matrix, y: ArrayLike, lam: float) -> Array:
     return penalised.lasso(*prepare(X, y), lam)
 
 
-def _design(X: Matrix) -> Design:
-    return X if isinstance(X, Design) else Design(X)
-
-
 def _fit(X: Matrix, y: ArrayLike) -> Fit:
     design, response = prepare(X, y)
     return design.fit(response)
@@ -172,7 +168,7 @@ def _testable(X: Matrix, y: ArrayLike) -> Fit:
 
 def _estimating(X: Matrix, y: ArrayLike, a: ArrayLike, name: str) -> Fit:
     fit = _testable(X, y)
-    row = as_vector(a, fit.design.k, name, per="column")
+    row = as_vector(a, fit.design.k, name, per="column of X")
     if fit.rank < fit.design.k and not fit.estimable(row):
         raise RegressionError(
             f"{name}'β is not estimable, as {name} is no combination of rows of X. {fit.rank_fault}"

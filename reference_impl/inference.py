@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from reference_impl import laws
 from reference_impl.arrays import Array, Mask, Number, cached, ratio, row_norms
-from reference_impl.checks import as_index, as_number, as_rows
-from reference_impl.solver import Solution
+from reference_impl.checks import RegressionError, as_index, as_number, as_rows, as_vector
+from reference_impl.solver import ROUNDING, Solution
 
 
 class Significance(NamedTuple):
@@ -78,10 +78,29 @@ class Inference(ABC):
         t = rows.finish(self._t_ratio(gap, self._errors(rows.W), rows.W))
         return Significance(t, laws.t_p_value(t, self.df_resid))
 
+    def wald_test(self, A: ArrayLike, null: ArrayLike = 0.0) -> Significance:
+        """The F test of Aβ = null, for q independent rows A, with this estimate of Var b."""
+        rows = self._rows(A, "A")
+        q = len(rows.A)
+        targets = as_vector(np.full(q, null) if np.ndim(null) == 0 else null, q, "null", "row of A")
+        directions, triangle = np.linalg.qr(rows.W.T)
+        if q > len(triangle) or (np.abs(triangle.diagonal()) <= ROUNDING * row_norms(rows.W)).any():
+            raise RegressionError("The rows of A are linearly dependent; drop those that repeat.")
+        gaps = np.linalg.solve(triangle.T, self.solution.combine(rows.A, targets))
+        f = _mahalanobis(gaps, self._covariance(directions.T)) / (
+            q if rows.estimable.all() else np.nan
+        )
+        return Significance(f, laws.f_p_value(f, q, self.df_resid))
+
+    def contrast_covariance(self, A: ArrayLike) -> Array:
+        """The estimate of Var Ab, (q, q)."""
+        rows = self._rows(A, "A")
+        return _only(np.outer(rows.estimable, rows.estimable), self._covariance(rows.W))
+
     def estimable(self, a: ArrayLike) -> Mask:
         """Whether a'β is identified, which always holds at full rank."""
         rows = self._rows(a, "a")
-        return rows.estimable[0] if rows.single else rows.estimable  # type: ignore[no-any-return]
+        return rows.estimable[0] if rows.single else rows.estimable
 
     def estimate(self, a: ArrayLike) -> Number:
         """a'b, which for a new row of X is the prediction there."""
@@ -130,6 +149,27 @@ class Inference(ABC):
         A = np.atleast_2d(given)
         W = self.factor.coordinates(A)
         return _Rows(A, W, self.factor.estimable(A, W), given.ndim == 1)
+
+
+class GivenCovariance(Inference):
+    """Inference for an estimator that supplies the covariance matrix of its effects, (r, r)."""
+
+    def __init__(self, solution: Solution, df_resid: float, effect_covariance: Array) -> None:
+        super().__init__(solution, df_resid)
+        self._effect_covariance = effect_covariance
+
+    def _errors(self, W: Array) -> Array:
+        return np.asarray(np.sqrt(np.einsum("qi,ij...,qj->q...", W, self._effect_covariance, W)))
+
+    def _covariance(self, W: Array) -> Array:
+        return np.asarray(np.einsum("pi,ij...,qj->pq...", W, self._effect_covariance, W))
+
+
+def _mahalanobis(gaps: Array, covariance: Array) -> Number:
+    """g'V⁻¹g, or NaN where V is singular or undefined."""
+    variances, axes = np.linalg.eigh(np.nan_to_num(covariance.T))
+    variances[variances <= ROUNDING * variances[..., -1:]] = np.nan
+    return (np.einsum("...ij,i...->...j", axes, gaps) ** 2 / variances).sum(axis=-1)
 
 
 class _Rows(NamedTuple):

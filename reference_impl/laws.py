@@ -30,8 +30,8 @@ def t_p_value(t: Number, df: float) -> Number:
     return 2 * stdtr(df, -np.abs(t))
 
 
-def f_p_value(f: Number, df_top: int, df_bottom: int) -> Number:
+def f_p_value(f: Number, df_top: int, df_bottom: float) -> Number:
     """P(F > f)."""
-    from scipy.special import fdtrc
+    from scipy.special import chdtrc, fdtrc
 
-    return fdtrc(df_top, df_bottom, f)
+    return chdtrc(df_top, df_top * f) if df_bottom == np.inf else fdtrc(df_top, df_bottom, f)

@@ -104,6 +104,11 @@ class Fit(Inference):
             / 2
         )
 
+    @property
+    def aic(self) -> Number:
+        """Akaike's criterion, counting σ² as a parameter, as R does."""
+        return 2 * (self.rank + 1 - self.log_likelihood)
+
     # 4.1 Var b = σ²C
 
     def _errors(self, W: Array) -> Array:
@@ -126,11 +131,8 @@ class Fit(Inference):
     @property
     def sums_of_squares(self) -> SumsOfSquares:
         """SST, SSR and SSE, each computed on its own."""
-        design = self.design
-        baseline = design.remember(
-            "baseline", lambda: design.with_columns(np.full((len(self.y), 1), self.has_constant))
-        )
-        return SumsOfSquares(baseline.fit(self.y).sse, self.regression.sum_of_squares, self.sse)
+        total = self.design.baseline.fit(self.y).sse
+        return SumsOfSquares(total, self.regression.sum_of_squares, self.sse)
 
     @cached
     def regression(self) -> Source:
@@ -216,6 +218,11 @@ class Fit(Inference):
         rows = self._rows(x0, "x0")
         own_error = np.full(len(rows.W), as_number(weight, "weight", 0) ** -0.5)
         return self._interval(rows, self._errors(np.column_stack([rows.W, own_error])), alpha)
+
+    def leverage_at(self, x0: ArrayLike) -> Number:
+        """x₀'Cx₀. Above the largest hᵢᵢ, x₀ lies outside the data."""
+        rows = self._rows(x0, "x0")
+        return rows.finish(row_norms(rows.W) ** 2)
 
     # 7 Residuals
 

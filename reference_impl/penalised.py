@@ -11,9 +11,7 @@ def ridge(design: Design, y: Array, lam: float) -> Array:
     """(X'X + λI)⁻¹X'y, at any rank: least squares with k more rows, √λ·I against zeros."""
     if _penalty(design, lam) == 0:
         return design.fit(y).require_full_rank().coef
-    padded = design.remember(
-        ("ridge", lam), lambda: Design(np.vstack([design.X, np.sqrt(lam) * np.eye(design.k)]))
-    )
+    padded = design.with_rows(np.sqrt(lam) * np.eye(design.k))
     fit = padded.fit(np.concatenate([y, np.zeros((design.k, *y.shape[1:]))]))
     if fit.rank < design.k:
         raise RegressionError(

@@ -9,7 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
-from reference_impl.arrays import Array, cached, ratio
+from reference_impl.arrays import Array
 from reference_impl.checks import RegressionError
 from reference_impl.inference import Inference
 from reference_impl.least_squares import Fit
@@ -27,44 +27,45 @@ HC_WEIGHTS: dict[str, Callable[[Array, float], Array]] = {
 class Sandwich(Inference):
     """The estimates of `fit` with robust errors. Tests and intervals use t on the fit's ν."""
 
-    def __init__(self, fit: Fit, omega: Array, lag: int = 0) -> None:
+    def __init__(self, fit: Fit, kind: str, lag: int = 0) -> None:
         super().__init__(fit.solution, fit.df_resid)
-        self.omega, self.lag = omega if fit.df_resid else omega * np.nan, lag
+        self._design, self._key, self.lag = fit.design, (str(kind), fit.y.ndim), lag
+        self.omega = fit.design.remember(("omega", self._key), lambda: hc_weights(fit, kind))
+        # Powers of two, here and on W, keep the squares in range whatever the units.
+        self._e, self._scale = fit.solution.residuals, np.ones(1)
+        if fit.y.ndim == 1:
+            self._scale = unit_scales(self._e, axis=0)
+            self._e = self._e * self._scale
 
     def _errors(self, W: Array) -> Array:
-        scales = unit_scales(W, axis=1)  # Keeps the squares in range, whatever the units of X.
-        influence = self._influence(W * scales[:, np.newaxis])
-        deviations = np.sqrt(np.maximum(self._meat(influence, influence), 0.0))
-        return np.asarray(deviations * np.divide.outer(1 / scales, self._residual_scale))
+        scales = unit_scales(W, axis=1)
+        u = self._influence(W * scales[:, np.newaxis])
+        deviations = np.sqrt(np.maximum(self._meat(u, u), 0.0))
+        return np.asarray(deviations * np.divide.outer(1 / scales, self._scale))
 
     def _covariance(self, W: Array) -> Array:
-        influence = self._influence(W)
-        rows = np.array([self._meat(influence, row[np.newaxis]) for row in influence])
-        return np.asarray((rows + rows.swapaxes(0, 1)) / (2 * self._residual_scale**2))
+        u = self._influence(W)
+        rows = np.array([self._meat(u, v[np.newaxis]) for v in u])
+        return np.asarray((rows + rows.swapaxes(0, 1)) / (2 * self._scale**2))
 
     def _influence(self, W: Array) -> Array:
-        """uₜ√ωₜ for each estimate, (q, n)."""
-        return np.asarray(W @ self.factor.basis.T * np.sqrt(self.omega))
+        """uₜ√ωₜ for each estimate, (q, n); the next block will want it again."""
+
+        def compute() -> Array:
+            return np.asarray(W @ self.factor.basis.T * np.sqrt(self.omega))
+
+        return self._design.remember(("influence", self._key, W.tobytes()), compute)
 
     def _meat(self, u: Array, v: Array) -> Array:
-        """ΣΣ κ(|s − t|) uₛvₜeₛeₜ for each row of u and v, with Bartlett's κ(l) = 1 − l/(lag + 1)."""
-        e = self.solution.residuals
-        e = e * self._residual_scale if e.ndim == 1 else e
+        """ΣΣ κ(|s − t|) uₛvₜeₛeₜ for each row of u and v."""
+        e = self._e
         products = e * e
         total = (u * v) @ products
         for gap in range(1, min(self.lag, len(e) - 1) + 1):
             pairs = u[:, gap:] * v[:, :-gap] + u[:, :-gap] * v[:, gap:]
-            total += (
-                (1 - gap / (self.lag + 1))
-                * pairs
-                @ np.multiply(e[gap:], e[:-gap], out=products[gap:])
-            )
+            bartlett = 1 - gap / (self.lag + 1)
+            total += bartlett * pairs @ np.multiply(e[gap:], e[:-gap], out=products[gap:])
         return np.asarray(total)
-
-    @cached
-    def _residual_scale(self) -> Array:
-        e = self.solution.residuals
-        return unit_scales(e, axis=0) if e.ndim == 1 else np.ones(1)
 
 
 def hc_weights(fit: Fit, kind: str) -> Array:
@@ -73,17 +74,19 @@ def hc_weights(fit: Fit, kind: str) -> Array:
     if name not in HC_WEIGHTS:
         raise RegressionError(f"kind must be one of {', '.join(HC_WEIGHTS)}, but is {kind!r}.")
     share = fit.factor.residual_share
+    if not fit.df_resid:
+        return np.full_like(share, np.nan)
     if name in ("HC2", "HC3") and not share.all():
         raise RegressionError(
-            f"{name} needs every leverage below 1, but row {fit.design.row_names[share.argmin()]} has "
+            f"{name} needs every leverage below 1, but row {fit.design.row_names[int(share.argmin())]} has "
             "leverage 1; check for a dummy that selects only that row."
         )
-    return HC_WEIGHTS[name](share, ratio(fit.n, fit.df_resid))
+    return HC_WEIGHTS[name](share, fit.n / fit.df_resid)
 
 
 def robust(fit: Fit, kind: str = "HC3") -> Sandwich:
     """Inference that allows each error its own variance."""
-    return Sandwich(fit, hc_weights(fit, kind))
+    return Sandwich(fit, kind)
 
 
 def newey_west_lag(n: int) -> int:
@@ -96,4 +99,4 @@ def newey_west(fit: Fit, lag: int | None = None, *, adjust: bool = False) -> San
     lag = newey_west_lag(fit.n) if lag is None else lag
     if not isinstance(lag, Integral) or lag < 0:
         raise RegressionError(f"lag must be a whole number, 0 or more, but is {lag!r}.")
-    return Sandwich(fit, hc_weights(fit, "HC1" if adjust else "HC0"), int(lag))
+    return Sandwich(fit, "HC1" if adjust else "HC0", int(lag))

@@ -1,15 +1,133 @@
-"""Serial correlation: the Durbin–Watson test and Prais–Winsten estimation. Rows are in time order."""
+"""Serial correlation: the Durbin–Watson test and Prais–Winsten estimation, with no n×n array.
+
+Rows are in time order.
+"""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reference_impl.arrays import Number, column_dots, ratio
+from reference_impl.arrays import Array, Number, column_dots, ratio
+from reference_impl.checks import ConvergenceError, RegressionError, as_number
+from reference_impl.design import Design
+from reference_impl.inference import GivenCovariance, Significance
 from reference_impl.least_squares import Fit
+from reference_impl.quadratic_forms import QuadraticForm, tails
+
+ALTERNATIVES = {
+    "positive": lambda below, above: below,
+    "negative": lambda below, above: above,
+    "two-sided": lambda below, above: 2 * min(below, above),
+}
+MOST_ROUNDS = 1000
 
 
 def durbin_watson_statistic(fit: Fit) -> Number:
-    """Σ(eₜ − eₜ₋₁)² / Σeₜ²; undefined in a perfect fit."""
-    steps = ratio(
-        np.diff(fit.solution.residuals[fit.design.whitening.used], axis=0),
-        fit.solution.residual_norm,
-    )
+    """d = Σ(eₜ − eₜ₋₁)² / Σeₜ²; undefined in a perfect fit."""
+    e = fit.solution.residuals
+    steps = np.diff(e[fit.design.whitening.used] if fit.n < len(e) else e, axis=0)
+    steps = ratio(steps, fit.solution.residual_norm)
     return column_dots(steps, steps)
+
+
+def durbin_watson_test(fit: Fit, alternative: str = "positive") -> Significance:
+    """d and its exact p-value for this X under normal errors; `alternative` is the sign of ρ."""
+    if alternative not in ALTERNATIVES:
+        choices = ", ".join(ALTERNATIVES)
+        raise RegressionError(f"alternative must be one of {choices}, but is {alternative!r}.")
+    d = durbin_watson_statistic(fit)
+    p_values = [ALTERNATIVES[alternative](*_tails(fit.design, one)) for one in np.ravel(d)]
+    return Significance(d, np.reshape(p_values, np.shape(d))[()])
+
+
+def durbin_watson_critical(design: Design, alpha: float = 0.05) -> float:
+    """The c with P(d < c) = alpha for this X. It lies between the tabulated bounds."""
+    from scipy.optimize import brentq
+
+    level = as_number(alpha, "alpha", 0, 1)
+    if design.n - design.rank < 2:
+        raise RegressionError("Too few rows: the Durbin–Watson test needs 2 degrees of freedom.")
+    return design.remember(
+        ("durbin-watson", level),
+        lambda: float(brentq(lambda d: _tails(design, d)[0] - level, 0, 4)),
+    )
+
+
+def _tails(design: Design, d: float) -> tuple[float, float]:
+    """d is less than c when e'(A − c)e < 0, where the cosine transform makes A diagonal."""
+    from scipy.fft import dct
+
+    n, basis = design.n, design.block_factor.basis
+    if np.isnan(d) or n - design.rank < 2:
+        return np.nan, np.nan
+    eigenvalues = 4 * np.sin(np.pi * np.arange(n) / (2 * n)) ** 2
+    U = design.remember("cosines", lambda: dct(basis[design.whitening.used], axis=0, norm="ortho"))
+    return tails(_ResidualForm(eigenvalues - d, np.ones(n), np.zeros(n), U), 0.0)
+
+
+@dataclass(frozen=True)
+class _ResidualForm(QuadraticForm):
+    """Σ λⱼzⱼ², for z with its part along the orthonormal columns of U taken out."""
+
+    U: Array
+
+    def mean(self) -> float:
+        return float(self.weights @ (1 - column_dots(self.U.T, self.U.T)))
+
+    def log_mgf(self, s: NDArray[Any]) -> NDArray[Any]:
+        # With D = I − 2sΛ, the determinant on the complement of U is det(D)·det(U'D⁻¹U).
+        inner = [self.U.T / (1 - 2 * point * self.weights) @ self.U for point in s]
+        return np.asarray(super().log_mgf(s) - np.log(np.linalg.eigvals(inner)).sum(axis=1) / 2)
+
+
+def autocorrelation(fit: Fit) -> Number:
+    """The residuals' lag-one autocorrelation Σeₜeₜ₋₁ / Σeₜ², which lies inside (−1, 1)."""
+    return _autocorrelation(fit.solution.residuals)
+
+
+def _autocorrelation(e: Array) -> Number:
+    return ratio(column_dots(e[1:], e[:-1]), column_dots(e, e))
+
+
+class PraisWinsten(GivenCovariance):
+    """GLS for AR(1) errors at an estimated `rho`; `sigma2` is the variance of the innovations."""
+
+    rho: Number
+    sigma2: Number
+
+
+def prais_winsten(fit: Fit, *, iterate: bool = False) -> PraisWinsten:
+    """Estimate ρ by the autocorrelation of the residuals, then refit by GLS, keeping the first row.
+
+    With `iterate`, repeat until ρ settles. Each response of a block gets its own ρ.
+    """
+    fit.design.require_unweighted("Prais–Winsten estimation")
+    rho = np.nan_to_num(autocorrelation(fit))  # A perfect fit is the same at any ρ.
+    e, inverse = _refit(fit, rho)
+    rounds = 0
+    while iterate and np.abs((latest := np.nan_to_num(_autocorrelation(e))) - rho).max() > 1e-10:
+        if (rounds := rounds + 1) > MOST_ROUNDS:
+            raise ConvergenceError("Prais–Winsten did not converge; use the two-step estimate.")
+        rho = latest
+        e, inverse = _refit(fit, rho)
+    innovations = e[1:] - rho * e[:-1]
+    sse = (1 - rho**2) * e[0] ** 2 + column_dots(innovations, innovations)
+    sigma2 = sse / (fit.df_resid or np.nan)
+    result = PraisWinsten(fit.design.fit(fit.y - e).solution, fit.df_resid, inverse.T * sigma2)
+    result.rho, result.sigma2 = np.where(fit.perfect, np.nan, rho)[()], sigma2
+    return result
+
+
+def _refit(fit: Fit, rho: Number) -> tuple[Array, Array]:
+    """The residuals of GLS at ρ, and (Q'Σ⁻¹Q)⁻¹ with the responses on its first axis."""
+    Q, e = fit.factor.basis, fit.solution.residuals
+    # Σ⁻¹ is I − ρ·(neighbours) + ρ²·(I without its ends), and Q'e = 0.
+    neighbours = np.zeros_like(Q)
+    neighbours[1:] += Q[:-1]
+    neighbours[:-1] += Q[1:]
+    gram = np.eye(fit.rank) - np.multiply.outer(rho, Q.T @ neighbours)
+    inverse = np.linalg.inv(gram + np.multiply.outer(rho**2, Q[1:-1].T @ Q[1:-1]))
+    pull = rho**2 * (Q[1:-1].T @ e[1:-1]) - rho * (neighbours.T @ e)
+    return e - Q @ np.einsum("...ij,j...->i...", inverse, pull), inverse

@@ -66,16 +66,12 @@ class Factor(ABC):
     def residual_share(self) -> Array:
         """1 − hᵢᵢ. Near leverage 1 it is Σⱼ≠ᵢ hᵢⱼ² / hᵢᵢ, as H² = H, in which nothing cancels."""
         share = 1 - self._raw_leverage
-        for i in np.flatnonzero(share < 0.01):
-            others = np.delete(self.hat_column(i), i)
+        for i in np.flatnonzero(share < 0.01).tolist():
+            others = np.delete(self.basis @ self.basis[i], i)
             rest = others @ others / self._raw_leverage[i]
             terms = self.column_norms * (self.root @ self.basis[i])
             share[i] = rest if rest > ROUNDING**2 * (1 + terms @ terms) else 0.0
-        return share
-
-    def hat_column(self, i: int) -> Array:
-        """Column i of H."""
-        return self.basis @ self.basis[i]
+        return np.asarray(share)
 
     @cached
     def _raw_leverage(self) -> Array:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from reference_impl import precise
 from reference_impl.arrays import Array, per_response
-from reference_impl.checks import RegressionError, as_floats, as_number, as_vector, require_finite
+from reference_impl.checks import RegressionError, as_floats, as_number, as_vector, cholesky
 from reference_impl.precise import Pair
 
 
@@ -43,7 +43,7 @@ class Weights(Whitening):
         self.log_determinant = -float(np.log(w[self.used]).sum())
 
     def __call__(self, A: Array) -> Array:
-        return per_response(self._roots, A) * A
+        return np.asarray(per_response(self._roots, A) * A)
 
     def precisely(self, A: Array) -> Pair:
         return precise.multiply(self._roots[:, np.newaxis], A)
@@ -77,7 +77,7 @@ class Dense(Whitening):
 
     def __init__(self, n: int, Sigma: ArrayLike) -> None:
         super().__init__(n)
-        self._root = _cholesky(as_floats(Sigma, "Sigma"), n)
+        self._root = cholesky(as_floats(Sigma, "Sigma"), n, "Sigma")
         self.log_determinant = 2 * float(np.log(self._root.diagonal()).sum())
 
     def __call__(self, A: Array) -> Array:
@@ -91,28 +91,3 @@ class Dense(Whitening):
             Pair(np.hstack([np.eye(len(A)), self._root])), Pair(np.vstack([A, -white]))
         )
         return precise.add(white, self(left_over))
-
-
-def _cholesky(Sigma: Array, n: int) -> Array:
-    if Sigma.shape != (n, n):
-        raise RegressionError(
-            f"Sigma must have shape ({n}, {n}), as X has {n} rows, but has shape {Sigma.shape}."
-        )
-    deviations = np.sqrt(np.abs(require_finite(Sigma, "Sigma").diagonal()))
-    lopsided = np.abs(Sigma - Sigma.T) > 1e-8 * np.outer(deviations, deviations)
-    if lopsided.any():
-        i, j = np.argwhere(lopsided)[0]
-        raise RegressionError(
-            f"Sigma must be symmetric, but its entries ({i}, {j}) and ({j}, {i}) differ."
-        )
-    try:
-        root = np.asarray(np.linalg.cholesky(Sigma), np.float64)
-        if (
-            root.diagonal() > 1e-7 * deviations
-        ).all():  # The rounding rule, for a matrix of squares.
-            return root
-    except np.linalg.LinAlgError:
-        pass
-    raise RegressionError(
-        "Sigma must be positive definite, but gives some combination of the errors no variance."
-    )

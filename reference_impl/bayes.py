@@ -1,0 +1,58 @@
+"""Conjugate Bayesian regression. The prior acts as k more rows of data, so this is least squares."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl.arrays import Array, per_response, row_norms
+from reference_impl.checks import as_floats, as_number, as_vector, cholesky
+from reference_impl.design import Design, prepare
+from reference_impl.inference import Inference
+from reference_impl.least_squares import Fit
+
+
+class NormalInverseGamma(NamedTuple):
+    """σ² ~ inverse gamma(shape, scale), and β given σ² ~ N(mean, σ²·precision⁻¹)."""
+
+    mean: ArrayLike
+    precision: ArrayLike
+    shape: float
+    scale: float
+
+
+class Posterior(Inference):
+    """Normal–inverse-gamma again, with mean `coef`. Each a'β follows t on 2·shape degrees.
+
+    Intervals are credible intervals; `se` and `covariance` are the scales of that t law.
+    """
+
+    def __init__(self, padded: Fit, shape: float, prior_scale: float) -> None:
+        super().__init__(padded.solution, 2 * shape)
+        self._design = padded.design
+        self.shape, self.scale = shape, prior_scale + padded.sse / 2
+
+    @property
+    def precision(self) -> Array:
+        """X'X plus the prior's precision."""
+        return self._design.X.T @ self._design.X
+
+    def _errors(self, W: Array) -> Array:
+        return np.asarray(np.multiply.outer(row_norms(W), np.sqrt(self.scale / self.shape)))
+
+    def _covariance(self, W: Array) -> Array:
+        return np.asarray(np.multiply.outer(W @ W.T, self.scale / self.shape))
+
+
+def bayes_fit(X: ArrayLike | Design, y: ArrayLike, prior: NormalInverseGamma) -> Posterior:
+    """The posterior under normal errors, for X of any rank."""
+    design, response = prepare(X, y)
+    design.require_unweighted("A Bayesian fit")
+    rows = cholesky(as_floats(prior.precision, "precision"), design.k, "The prior's precision").T
+    targets = rows @ as_vector(prior.mean, design.k, "The prior's mean", per="column of X")
+    padding = np.broadcast_to(per_response(targets, response), (design.k, *response.shape[1:]))
+    return Posterior(
+        design.with_rows(rows).fit(np.concatenate([response, padding])),
+        as_number(prior.shape, "The prior's shape", 0) + design.n / 2,
+        as_number(prior.scale, "The prior's scale", 0),
+    )
