@@ -20,11 +20,16 @@ class Covariance:
     """ε_t = sd_t·u_t, where u_t = ar1·u_{t−1} + innovation and u_1 = z_1.
 
     For |ar1| < 1, u is stationary with variance 1, so Cov(ε_s, ε_t) = sd_s·sd_t·ar1^|s−t|.
-    For ar1 = 1, u is a random walk with unit steps. `sd` has shape (n,), or is None for all ones.
+    For ar1 = 1, u is a random walk with unit steps.
+    `sd` has shape (n,), or (n, m) if it differs between replicates, or is None for all ones.
     """
 
     ar1: float = 0
     sd: Array | None = None
+
+    @property
+    def is_identity(self) -> bool:
+        return not self.ar1 and self.sd is None
 
     @property
     def innovation_sd(self) -> float:
@@ -36,12 +41,12 @@ class Covariance:
             innovations = Z * self.innovation_sd
             innovations[0] = Z[0]
             Z = _autoregress(innovations, self.ar1)
-        return Z if self.sd is None else Z * self.sd[:, None]
+        return Z if self.sd is None else Z * self.sd.reshape(len(Z), -1)
 
     def whiten(self, Y: Array) -> Array:
         """Return L⁻¹Y for Y of shape (n, m), undoing `colour`."""
         if self.sd is not None:
-            Y = Y / self.sd[:, None]
+            Y = Y / self.sd.reshape(len(Y), -1)
         if not self.ar1:
             return Y
         Z = np.empty_like(Y)
