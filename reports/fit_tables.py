@@ -79,7 +79,7 @@ def anova(fit: Estimates, sources: Sequence[AnovaRow]) -> Grid:
 def predictions(fit: Estimates, predicted: Sequence[Prediction]) -> Grid:
     rows = [
         [
-            ", ".join(f"{name} = {_setting(value)}" for name, value in prediction.at.items()),
+            ", ".join(map(_setting, prediction.at.values())),
             f"yes: {prediction.reason}" if prediction.extrapolation else "no",
             figure(prediction.fit),
             _interval(*prediction.mean_interval),
@@ -88,7 +88,9 @@ def predictions(fit: Estimates, predicted: Sequence[Prediction]) -> Grid:
         for prediction in predicted[:PREDICTIONS_SHOWN]
     ]
     intervals = [f"{_level(fit)} for {what}" for what in ("the mean", "a new value")]
-    return Grid(["At", "Extrapolation", "Estimate", *intervals], rows, labels=2)
+    return Grid(
+        [", ".join(predicted[0].at), "Extrapolation", "Estimate", *intervals], rows, labels=2
+    )
 
 
 def prediction_count(predicted: Sequence[Prediction]) -> str:

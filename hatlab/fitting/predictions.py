@@ -66,7 +66,7 @@ def _reasons(model: Model, new: Design, leverages: Floats) -> list[str]:
     farthest = (model.fit.leverage[used] / model.weights[used]).max()
     reasons = np.full(len(leverages), "", dtype=object)
     # The margin keeps a copy of the farthest fitted row from counting, by rounding.
-    reasons[leverages > farthest * (1 + 1e-9)] = "farther from the centre than any fitted row"
+    reasons[leverages > farthest * (1 + 1e-9)] = "more leverage than any fitted row"
     for name, column in reversed(new.predictors.items()):
         seen = model.design.predictors[name]
         if isinstance(column, Numbers) and isinstance(seen, Numbers):

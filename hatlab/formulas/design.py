@@ -77,7 +77,8 @@ def read_design(
     """
     response, right_side = _sides(parse(formula))
     named = _column_names([response, right_side])
-    table = read_table(data, expecting=named, sheet=sheet, decimal=decimal)
+    expected = [name for name in named if name not in CONSTANTS]
+    table = read_table(data, expecting=expected, sheet=sheet, decimal=decimal)
     weighting = None if weights is None else _expression(weights, table)
     terms = expand(right_side, _dot(table, right_side, named, _column_names([response, weighting])))
     if not terms.products and not terms.intercept:

@@ -89,8 +89,15 @@ def _log(x: Value, base: Value | None = None) -> Value:
 
 
 def _round(x: Value, digits: Value = 0.0) -> Value:
-    places = count(digits, "digits", least=-300, most=300)
-    return _elementwise(lambda x: np.round(x, places), x)
+    """R's rule, which differs from NumPy's at values such as 3.15: the nearer, else the even."""
+    scale = 10.0 ** count(digits, "digits", least=-15, most=15)
+
+    def nearer(x: Floats) -> Floats:
+        below, above = np.floor(x * scale), np.ceil(x * scale)
+        down, up = x - below / scale, above / scale - x
+        return np.where((down < up) | ((down == up) & (below % 2 == 0)), below, above) / scale
+
+    return _elementwise(nearer, x)
 
 
 def _ifelse(test: Value, yes: Value, no: Value) -> Value:
@@ -164,7 +171,8 @@ def _interval_names(edges: Floats, closed_right: bool, closed_end: bool) -> tupl
     roundings = ([f"{edge:.{digits}g}" for edge in edges] for digits in range(3, 18))
     ends = next(ends for ends in roundings if len(set(ends)) == len(ends))
     pattern = "({},{}]" if closed_right else "[{},{})"
-    names = [pattern.format(*pair).replace("inf", "Inf") for pair in pairwise(ends)]
+    names = [pattern.format(*pair) for pair in pairwise(ends)]
+    names = [name.replace("-inf", "-Inf").replace("inf", " Inf") for name in names]
     if closed_end:
         end = 0 if closed_right else -1
         names[end] = f"[{names[end][1:-1]}]"
@@ -244,6 +252,6 @@ LEARNERS: dict[str, Callable[..., Transform]] = {
     "poly": bases.poly,
     "relevel": _relevel,
     "scale": _scale,
-    "sd": _statistic(lambda seen: np.std(seen, ddof=1)),
+    "sd": _statistic(lambda seen: np.std(seen, ddof=1) if len(seen) > 1 else np.nan),
 }
 """These learn from the fitted data, and treat new rows by what they learnt."""

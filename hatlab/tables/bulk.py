@@ -16,7 +16,7 @@ from pyarrow import csv
 
 from hatlab.tables.cells import MISSING
 from hatlab.tables.columns import Indices, Numbers, Texts, tidy
-from hatlab.tables.layout import is_footnote, is_summary
+from hatlab.tables.layout import COMMENT, is_footnote, is_summary
 from hatlab.tables.numerals import Notation
 from hatlab.tables.rows import TextSheet
 
@@ -40,22 +40,25 @@ def read_body(
 
 
 def _split(sheet: TextSheet, header: int, width: int) -> Any:
-    content = sheet.text.encode()
-    if sheet.separator == " " or b"# " in content or f'{sheet.separator} "'.encode() in content:
+    text, separator = sheet.text, sheet.separator
+    padded_quotes = '"' in text and f'{separator} "' in text
+    mostly_blank = sheet.lines * width > len(text)
+    if separator == " " or padded_quotes or mostly_blank:
         return None
     names = [str(index) for index in range(width)]
     try:
         table = csv.read_csv(
-            pa.py_buffer(content),
+            pa.py_buffer(text.encode()),
             csv.ReadOptions(column_names=names, skip_rows=header + 1),
-            csv.ParseOptions(delimiter=sheet.separator, ignore_empty_lines=False),
+            csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
     except ValueError:
         return None
     # A quotation mark left open swallows lines, and Arrow does not complain.
-    lines = content.count(b"\n") + (not content.endswith(b"\n"))
-    return table if header + 1 + len(table) == lines else None
+    if header + 1 + len(table) != sheet.lines:
+        return None
+    return None if pc.any(pc.starts_with(table.column(0), COMMENT)).as_py() else table
 
 
 def _filled_rows(table: Any) -> Indices:

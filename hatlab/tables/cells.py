@@ -6,16 +6,26 @@ answers another question. So a column is a factor only when nothing suggests oth
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from hatlab.tables.columns import LOGICAL, Column, Factor, Floats, Numbers, Texts, alphabetical
-from hatlab.tables.dates import spellings_that_fit
+from hatlab.tables.columns import (
+    LOGICAL,
+    Column,
+    Factor,
+    Floats,
+    Indices,
+    Numbers,
+    Texts,
+    alphabetical,
+)
+from hatlab.tables.dates import LIKE_A_DATE, spellings_that_fit
 from hatlab.tables.numerals import MARKS, Notation, marks_that_fit, read_number
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")
 _QUANTITY = re.compile(r"[-+]?[$€£¥] ?-?[\d.,]+|[-+]?\d[\d.,]*(\s?[%$€£¥]|\s[^\W\d]{1,3})")
+_USE_ISO = "Write the dates as 2024-01-31"
 
 
 class CellError(ValueError):
@@ -40,7 +50,8 @@ def interpret(texts: Texts, notation: Notation) -> Column:
         return Numbers(times, is_time=True)
     if {text.upper() for text in texts.distinct if text not in MISSING} <= set(LOGICAL):
         return Texts(texts.codes, [text.upper() for text in texts.distinct]).factor(LOGICAL)
-    _refuse_quantities(texts)
+    _refuse_lookalikes(texts, _QUANTITY.fullmatch, "is a number with a unit. Remove the units")
+    _refuse_lookalikes(texts, LIKE_A_DATE.match, f"is not clear as a date. {_USE_ISO}")
     _refuse_misspelt_levels(texts)
     return labels(texts)
 
@@ -52,9 +63,8 @@ def labels(texts: Texts) -> Factor:
 
 def _numbers(texts: Texts, notation: Notation) -> Floats | None:
     readings = [np.array([read_number(text, mark) for text in texts.distinct]) for mark in MARKS]
-    by_point, by_comma = readings
     complete = _complete_readings(texts, readings, "a number")
-    if len(complete) == 2 and (differing := texts.where(np.abs(by_point - by_comma) > 0)).size:
+    if len(complete) == 2 and (differing := _disagreements(texts, *complete)).size:
         decimal = notation.decimal_for("," if "," in _text_at(texts, differing[0]) else ".")
         if decimal is None:
             raise CellError(
@@ -72,11 +82,11 @@ def _times(texts: Texts) -> Floats | None:
     readings = [np.array([read(text) for text in texts.distinct]) for read in spellings]
     complete = _complete_readings(texts, readings, "a date") if readings else []
     for other in complete[1:]:
-        if (differing := texts.where(np.abs(other - complete[0]) > 0)).size:
+        if (differing := _disagreements(texts, complete[0], other)).size:
             raise NotClearlyFactorError(
                 differing[0],
                 f"{_text_at(texts, differing[0])!r} could have the day or the month first. "
-                "Write the dates as 2024-01-31",
+                + _USE_ISO,
             )
     return complete[0][texts.codes] if complete else None
 
@@ -86,7 +96,9 @@ def _complete_readings(texts: Texts, readings: Sequence[Floats], kind: str) -> l
     filled = np.array([text not in MISSING for text in texts.distinct], dtype=bool)
     strays = [texts.where(filled & np.isnan(reading)) for reading in readings]
     fewest = min(strays, key=len)
-    if 0 < 2 * len(fewest) <= len(texts.where(filled)):
+    most_cells = 2 * len(fewest) <= len(texts.where(filled))
+    most_spellings = 2 * len(np.unique(texts.codes[fewest])) <= filled.sum()
+    if fewest.size and (most_cells or most_spellings):
         text = _text_at(texts, fewest[0])
         fault = (
             "has another decimal mark than" if marks_that_fit(text) else f"is not {kind}, unlike"
@@ -99,14 +111,15 @@ def _complete_readings(texts: Texts, readings: Sequence[Floats], kind: str) -> l
     return [reading for reading, stray in zip(readings, strays, strict=True) if not stray.size]
 
 
-def _refuse_quantities(texts: Texts) -> None:
+def _disagreements(texts: Texts, first: Floats, second: Floats) -> Indices:
+    return texts.where((first != second) & ~np.isnan(first))
+
+
+def _refuse_lookalikes(texts: Texts, resembles: Callable[[str], object], problem: str) -> None:
     filled = texts.where([text not in MISSING for text in texts.distinct])
-    quantities = texts.where([bool(_QUANTITY.fullmatch(text)) for text in texts.distinct])
-    if 2 * len(quantities) >= len(filled):
-        raise NotClearlyFactorError(
-            quantities[0],
-            f"{_text_at(texts, quantities[0])!r} is a number with a unit. Remove the units",
-        )
+    alike = texts.where([bool(resembles(text)) for text in texts.distinct])
+    if 2 * len(alike) >= len(filled):
+        raise NotClearlyFactorError(alike[0], f"{_text_at(texts, alike[0])[:60]!r} {problem}")
 
 
 def _refuse_misspelt_levels(texts: Texts) -> None:

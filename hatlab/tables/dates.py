@@ -13,11 +13,14 @@ from hatlab.tables.columns import Floats
 DAY = 86_400
 
 _DAYS = (
-    *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
-    *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"),
+    *("%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y"),
+    *("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"),
 )
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+LIKE_A_DATE = re.compile(
+    r"\d+([-/.])\d+\1\d\d|\d{4}([-/])\d+\2\d|\d+[- ]\w{3,9}[- ]\d\d|\w{3,9} \d+, \d{4}"
+)
 
 Spelling = Callable[[str], float]
 """Reads a text as a time, or as NaN."""
@@ -26,7 +29,7 @@ Spelling = Callable[[str], float]
 def spellings_that_fit(text: str) -> list[Spelling]:
     if _ISO_DAY.match(text):
         return [_read_iso]
-    if not re.search(r"\d\d", text):
+    if not LIKE_A_DATE.match(text):
         return []
     spellings = (partial(_read_as, day + clock) for day in _DAYS for clock in _CLOCKS)
     return [spelling for spelling in spellings if not math.isnan(spelling(text))]

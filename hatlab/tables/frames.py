@@ -23,7 +23,8 @@ def table_in_memory(data: Any, source: str, notation: Notation) -> Table:
         raise InputError(
             f"Expected a path, a DataFrame or a mapping of columns, not a {type(data).__name__}."
         )
-    columns = [data[key] if np.ndim(data[key]) else [data[key]] for key in keys]
+    length = max((len(data[key]) for key in keys if np.ndim(data[key])), default=1)
+    columns = [data[key] if np.ndim(data[key]) else [data[key]] * length for key in keys]
     shapes = {np.shape(column) for column in columns}
     if len(shapes) != 1 or len(min(shapes)) != 1:
         raise InputError(f"{source} needs columns of one length, but has shapes {sorted(shapes)}.")
@@ -37,8 +38,8 @@ def _pandas_column(series: Any) -> Column | Texts:
         return cells.factor(list(dict.fromkeys(cells.distinct)))
     if series.dtype.kind in "iuf":
         return Numbers(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
-    if series.dtype.kind == "M":
-        return _array_column(series.to_numpy(dtype="datetime64[us]"))
+    if series.dtype.kind in "Mm":
+        return _array_column(series.to_numpy(dtype=f"{series.dtype.kind}8[us]"))
     codes, distinct = series.factorize()
     return Texts(np.where(codes < 0, len(distinct), codes), [*map(as_text, distinct), ""])
 
@@ -58,6 +59,8 @@ def _array_column(values: Any) -> Column | Texts:
             return Numbers(values.astype(np.float64))
         case "b":
             return Factor.logical(values)
+        case "m":
+            return Numbers(values / np.timedelta64(1, "s"))
         case "M":
             return Numbers((values - np.datetime64(0, "s")) / np.timedelta64(1, "s"), is_time=True)
     return Texts.of(map(as_text, values.tolist()))

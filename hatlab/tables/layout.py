@@ -13,6 +13,7 @@ from hatlab.tables.table import matching_columns
 
 Row = Sequence[str]
 
+COMMENT = "# "
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
@@ -25,7 +26,7 @@ def find_header(source: str, top: Sequence[Row], expecting: Collection[str]) -> 
     # R and pandas leave the column of row names unnamed.
     full = next(i for i, row in enumerate(top) if any(row) and _filled(row) + (not row[0]) >= usual)
     if expecting:
-        for index, row in enumerate(top[:100]):
+        for index, row in [(full, top[full]), *enumerate(top[:100])]:
             if _filled(row) >= min(2, usual) and all(matching_columns(n, row) for n in expecting):
                 return index
     if all(marks_that_fit(cell) for cell in top[full] if cell):
@@ -64,7 +65,7 @@ def _filled(row: Row) -> int:
 
 
 def _is_comment(row: Row) -> bool:
-    return row[0].startswith("# ") and not any(row[1:])
+    return row[0].startswith(COMMENT) and not any(row[1:])
 
 
 def _refuse_summary_row(source: str, rows: dict[int, list[str]]) -> None:

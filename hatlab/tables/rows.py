@@ -17,6 +17,7 @@ from hatlab.files import MEGABYTE, read_bytes, read_text
 from hatlab.tables.columns import tidy
 
 SIZE_LIMIT = 500 * MEGABYTE
+ROW_LIMIT = 10_000_000
 COLUMN_LIMIT = 20_000
 WORKBOOK_CELL_LIMIT = 20_000_000
 
@@ -28,6 +29,7 @@ _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".rds", ".rda
 class TextSheet:
     source: str
     text: str
+    lines: int
     separator: str
 
     def __iter__(self) -> Iterator[list[str]]:
@@ -73,7 +75,10 @@ def open_sheet(path: Path, sheet: str | None = None) -> Sheet:
     if sheet is not None:
         raise InputError(f"{path} is not an xlsx workbook, so it has no sheet {sheet!r}.")
     text = read_text(path, limit=SIZE_LIMIT)
-    return TextSheet(str(path), text, _separator(text[:_SAMPLE_SIZE]))
+    lines = text.count("\n") + (not text.endswith("\n"))
+    if lines > ROW_LIMIT:
+        raise InputError(f"{path} has {lines:,} lines, but the limit is {ROW_LIMIT:,}.")
+    return TextSheet(str(path), text, lines, _separator(text[:_SAMPLE_SIZE]))
 
 
 def _split(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:

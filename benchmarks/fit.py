@@ -1,0 +1,83 @@
+"""`hatlab fit` and `hatlab.fit` beside statsmodels' formula API and R's lm, on synthetic tables."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+
+import hatlab
+from benchmarks.timing import HATLAB, best_seconds, print_table, run_command
+
+SIZES = (100, 100_000, 1_000_000)
+FORMULA = "y ~ x1 + x2 + x3 + x4 + x5 + log(size) + g"
+PATSY_FORMULA = FORMULA.replace("log", "np.log")
+
+# The peers compute the same figures as the command, but draw nothing and save nothing.
+STATSMODELS_SCRIPT = f"""
+import sys, numpy as np, pandas as pd, statsmodels.formula.api as smf
+fit = smf.ols("{PATSY_FORMULA}", pd.read_csv(sys.argv[1])).fit()
+print(fit.summary(), fit.get_influence().cooks_distance)
+"""
+R_SCRIPT = f"""
+fit <- lm({FORMULA}, read.csv(commandArgs(TRUE)))
+summary(fit); anova(fit); confint(fit); invisible(cooks.distance(fit))
+"""
+
+
+def main() -> None:
+    tables = {n: synthetic_table(n) for n in SIZES}
+    header = ["rows", "from a DataFrame", "hatlab.fit", "statsmodels", "ratio"]
+    print_table(header, (row for table in tables.values() for row in in_python(table)))
+    header = ["rows", "hatlab fit", "statsmodels script", "Rscript", "page"]
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(header, (as_commands(table, Path(folder)) for table in tables.values()))
+
+
+def synthetic_table(n: int) -> pd.DataFrame:
+    generator = np.random.default_rng(n)
+    table = pd.DataFrame({f"x{j}": generator.normal(50, 10, n) for j in range(1, 6)})
+    table["size"] = 1 + generator.lognormal(size=n)
+    table["y"] = table.sum(axis=1) + generator.normal(0, 10, n)
+    table["g"] = generator.choice(["north", "south", "east", "west"], n)
+    return table.round(4)
+
+
+def in_python(table: pd.DataFrame) -> Iterator[list[str]]:
+    def ours(diagnostics: bool) -> object:
+        fit = hatlab.fit(table, FORMULA)
+        return fit.cooks_distance if diagnostics else fit.conf_int
+
+    def theirs(diagnostics: bool) -> object:
+        fit = smf.ols(PATSY_FORMULA, table).fit()
+        return fit.get_influence().cooks_distance if diagnostics else fit.conf_int()
+
+    repeats = 20 if len(table) < 1000 else 2
+    for diagnostics, job in enumerate(["coefficient table", "and Cook's distances"]):
+        mine, peer = (
+            best_seconds(partial(run, bool(diagnostics)), repeats=repeats) for run in (ours, theirs)
+        )
+        yield [f"{len(table):,}", job, f"{mine:.3g} s", f"{peer:.3g} s", f"{peer / mine:.1f}×"]
+
+
+def as_commands(table: pd.DataFrame, folder: Path) -> list[str]:
+    path, out = folder / "table.csv", folder / f"report-{len(table)}"
+    table.to_csv(path, index=False)
+    runs = 3 if len(table) < 10**6 else 1
+
+    def cost(*command: str | Path) -> str:
+        usage = min(run_command(*command) for _ in range(runs))
+        return f"{usage.seconds:.2f} s, {usage.megabytes:.0f} MB"
+
+    return [
+        f"{len(table):,}",
+        cost(HATLAB, "fit", path, FORMULA, "--out", out),
+        cost(sys.executable, "-c", STATSMODELS_SCRIPT, path),
+        cost("Rscript", "-e", R_SCRIPT.strip(), path) if shutil.which("Rscript") else "no R",
+        f"{(out / 'index.html').stat().st_size / 1000:.0f} kB",
+    ]
