@@ -1,11 +1,10 @@
 """What every command returns: a result that prints, saves itself and displays in Jupyter."""
 
 import html
-import json
-import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -41,7 +40,14 @@ class Result(ABC):
         """What the terminal shows. Strings are shown as they are, never read as markup."""
 
     def json_text(self) -> str:
-        return json.dumps(_plain({"format": FORMAT, **self.to_json()}), allow_nan=False) + "\n"
+        """Strict JSON, with null for an undefined number."""
+        from pydantic_core import to_json
+
+        data = _encodable({"format": FORMAT, **self.to_json()})
+        encoded = to_json(
+            data, inf_nan_mode="null", ensure_ascii=True, fallback=methodcaller("tolist")
+        )
+        return encoded.decode() + "\n"
 
     def files(self) -> dict[str, str | bytes]:
         """Everything that `save` writes, by relative name."""
@@ -68,12 +74,10 @@ class Result(ABC):
         )
 
 
-def _plain(value: Any) -> Any:
-    """JSON's own types, with null for an undefined number."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
+def _encodable(value: Any) -> Any:
+    """Replace the lone surrogates that a file's name or a student's message can hold."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return _plain(value.tolist()) if hasattr(value, "tolist") else value
+        return {_encodable(key): _encodable(item) for key, item in value.items()}
+    return list(map(_encodable, value)) if isinstance(value, list | tuple) else value
