@@ -18,15 +18,30 @@ SIZES = (100, 100_000, 1_000_000)
 FORMULA = "y ~ x1 + x2 + x3 + x4 + x5 + log(size) + g"
 PATSY_FORMULA = FORMULA.replace("log", "np.log")
 
-# The peers compute the same figures as the command, but draw nothing and save nothing.
+# These two compute what the command does, but draw nothing and save nothing.
 STATSMODELS_SCRIPT = f"""
 import sys, numpy as np, pandas as pd, statsmodels.formula.api as smf
 fit = smf.ols("{PATSY_FORMULA}", pd.read_csv(sys.argv[1])).fit()
-print(fit.summary(), fit.get_influence().cooks_distance)
+influence = fit.get_influence()
+print(fit.summary(), influence.cooks_distance)
 """
 R_SCRIPT = f"""
 fit <- lm({FORMULA}, read.csv(commandArgs(TRUE)))
 summary(fit); anova(fit); confint(fit); invisible(cooks.distance(fit))
+"""
+# With this ending, the statsmodels script does the command's whole job, bar the page itself.
+PLOTS_AND_FILES = """
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+e, r, h = fit.resid, influence.resid_studentized_internal, influence.hat_matrix_diag
+rows = pd.DataFrame(dict(f=fit.fittedvalues, e=e, r=r, h=h, d=influence.cooks_distance[0]))
+rows.to_json(sys.argv[1] + ".json", orient="values", double_precision=15)
+quantiles = ndtri((np.arange(len(r)) + 0.5) / len(r))
+figure = Figure()
+pairs = [(rows.f, e), (quantiles, np.sort(r)), (rows.f, abs(r) ** 0.5), (h, r), (rows.d,), (r,)]
+for axes, pair in zip(figure.subplots(3, 2).flat, pairs):
+    axes.plot(*pair, ".")
+figure.savefig(sys.argv[1] + ".png")
 """
 
 
@@ -34,7 +49,8 @@ def main() -> None:
     tables = {n: synthetic_table(n) for n in SIZES}
     header = ["rows", "from a DataFrame", "hatlab.fit", "statsmodels", "ratio"]
     print_table(header, (row for table in tables.values() for row in in_python(table)))
-    header = ["rows", "hatlab fit", "statsmodels script", "Rscript", "page"]
+    header = ["rows", "hatlab fit", "statsmodels, same job", "statsmodels, numbers only"]
+    header += ["R, numbers only", "page"]
     with tempfile.TemporaryDirectory() as folder:
         print_table(header, (as_commands(table, Path(folder)) for table in tables.values()))
 
@@ -68,7 +84,7 @@ def in_python(table: pd.DataFrame) -> Iterator[list[str]]:
 def as_commands(table: pd.DataFrame, folder: Path) -> list[str]:
     path, out = folder / "table.csv", folder / f"report-{len(table)}"
     table.to_csv(path, index=False)
-    runs = 3 if len(table) < 10**6 else 1
+    runs = 2 if len(table) < 10**6 else 1
 
     def cost(*command: str | Path) -> str:
         usage = min(run_command(*command) for _ in range(runs))
@@ -77,6 +93,7 @@ def as_commands(table: pd.DataFrame, folder: Path) -> list[str]:
     return [
         f"{len(table):,}",
         cost(HATLAB, "fit", path, FORMULA, "--out", out),
+        cost(sys.executable, "-c", STATSMODELS_SCRIPT + PLOTS_AND_FILES, path),
         cost(sys.executable, "-c", STATSMODELS_SCRIPT, path),
         cost("Rscript", "-e", R_SCRIPT.strip(), path) if shutil.which("Rscript") else "no R",
         f"{(out / 'index.html').stat().st_size / 1000:.0f} kB",

@@ -28,7 +28,8 @@ class Axis:
     @classmethod
     def around(cls, values: Floats, start: float, end: float) -> "Axis":
         low, high = float(values.min()), float(values.max())
-        margin = max(0.06 * (high - low), 1e-13 * abs(high)) if low < high else abs(low) / 10 or 1.0
+        varies = high - low > 1e-13 * abs(high)  # A balanced design's leverages differ by rounding.
+        margin = 0.06 * (high - low) if varies else abs(low) / 10 or 1.0
         return cls(low - margin, high + margin, start, end)
 
     def __call__(self, values: Any) -> Any:
@@ -74,7 +75,7 @@ def _dots(x: Floats, y: Floats, counts: Any) -> list[tuple[float, str]]:
     shades = np.rint((_SHADES - 1) * np.sqrt(counts / counts.max()))
     return [
         (
-            round(0.3 + 0.7 * shade / (_SHADES - 1), 2),
+            round(0.45 + 0.55 * shade / (_SHADES - 1), 2),
             _dot_path(x[shades == shade], y[shades == shade]),
         )
         for shade in np.unique(shades)

@@ -6,7 +6,8 @@ import numpy as np
 
 from hatlab.fitting.model import Model
 from hatlab.formulas import Design
-from hatlab.formulas.wording import listed, rows_listed
+from hatlab.tables.table import rows_listed
+from reference_impl.checks import listed
 
 _RELATIONS_SHOWN = 5
 
@@ -56,7 +57,7 @@ def on_new_rows(model: Model, new: Design) -> Iterator[str]:
 def _on_dependence(model: Model) -> Iterator[str]:
     design, relations = model.design, model.fit.dependencies
     for relation in relations[:_RELATIONS_SHOWN]:
-        names = listed([design.names[j] for j in relation], most=12)
+        names = listed([design.names[j] for j in relation])
         if len(relation) == 1:
             yield f"The column {names} is 0 in every row, so it has no coefficient."
         else:

@@ -31,7 +31,7 @@ def largest(values: Floats, count: int) -> list[int]:
 
 
 def _residual_plots(model: Model, rows: Diagnostics) -> Iterator[Plot]:
-    shown = np.isfinite(rows.studentized)
+    shown = np.isfinite(rows.cooks_distance)
     if not shown.any():
         return
     r, fitted, cook = rows.studentized[shown], rows.fitted[shown], rows.cooks_distance[shown]
@@ -99,7 +99,7 @@ class _Marked:
         (x_label, x), (y_label, y) = across, up
         labels = [(str(self.names[i]), float(x[i]), float(y[i])) for i in self.positions]
         if len(x) > MOST_POINTS:
-            caption += " Rows that overlap are merged into darker dots."
+            caption += " Darker dots stand for more rows."
         return Plot(title, caption, x_label, y_label, _thinned(x, y), list(lines), labels)
 
 
@@ -174,8 +174,8 @@ def _smoothed(plot: Plot) -> Plot:
         return plot
     grid = np.linspace(x.min(), x.max(), 40)
     gaps = (x - grid[:, None]) / np.ptp(x)
-    reach = np.maximum(np.sort(np.abs(gaps))[:, min(len(x) // 4 + 2, 30)], 0.12)
-    weights = counts * np.exp(-0.5 * (gaps / reach[:, None]) ** 2)
+    reach = max(0.12, len(x) ** -0.5, np.abs(gaps).min(axis=1).max())  # enough to bridge any gap
+    weights = counts * np.exp(-0.5 * (gaps / reach) ** 2)
     weights /= weights.sum(axis=1, keepdims=True)
     centre, level = (weights * gaps).sum(axis=1), weights @ y
     spread = gaps - centre[:, None]

@@ -12,15 +12,12 @@ from hatlab.fitting.model import Model
 from hatlab.formulas import Design
 from hatlab.tables import Column, Factor, Numbers
 from hatlab.tables.dates import written
-from reference_impl.arrays import row_norms
 from reports.fit_records import Floats, Prediction
 
 
 def predict(model: Model, new: Design) -> list[Prediction]:
     estimates = model.fit.estimate(new.X) + new.offset
-    leverages = np.where(
-        np.isnan(estimates), np.nan, row_norms(model.fit.factor.coordinates(new.X)) ** 2
-    )
+    leverages = np.asarray(model.fit.leverage_at(new.X))
     settings = {name: _settings(column) for name, column in new.predictors.items()}
     columns = zip(
         new.rows.tolist(),
@@ -50,14 +47,9 @@ def predict(model: Model, new: Design) -> list[Prediction]:
 def intervals(model: Model, new: Design) -> tuple[Floats, Floats]:
     """Limits for the mean and for a new value, each (2, n). The latter needs the row's weight."""
     for_mean = np.array(model.inference.mean_interval(new.X, model.alpha))
-    for_value = np.full_like(for_mean, np.nan)
-    weights = np.ones(len(new.X)) if model.design.weights is None else new.weights
-    if weights is not None:
-        for weight in np.unique(weights[weights > 0]):
-            rows = weights == weight
-            for_value[:, rows] = model.fit.prediction_interval(
-                new.X[rows], model.alpha, weight=weight
-            )
+    unstated = 1.0 if model.design.weights is None else np.nan
+    weight = unstated if new.weights is None else new.weights
+    for_value = np.array(model.fit.prediction_interval(new.X, model.alpha, weight=weight))
     return for_mean + new.offset, for_value + new.offset
 
 

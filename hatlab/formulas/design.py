@@ -14,10 +14,12 @@ from hatlab.formulas.functions import CONSTANTS
 from hatlab.formulas.syntax import Call, Name, Node, names_in, parse
 from hatlab.formulas.terms import Terms, expand
 from hatlab.formulas.values import Basis
-from hatlab.formulas.wording import listed, rows_listed
 from hatlab.tables import Column, Data, Factor, Table, read_table
 from hatlab.tables.columns import Floats, Mask
-from hatlab.tables.table import as_typed, matching_columns
+from hatlab.tables.table import as_typed, matching_columns, rows_listed
+from reference_impl.checks import listed
+
+SIZE_LIMIT = 1e140
 
 
 @dataclass(frozen=True)
@@ -140,23 +142,26 @@ def _build(table: Table, recipe: Recipe) -> Design:
         raise InputError(f"{table.place(int(negative.argmax()))}: a weight cannot be negative.")
 
     kept, notes = _complete_rows(table, evaluator.inputs)
-    rows = table.rows[kept]
+    complete = replace(table, rows=table.rows[kept])  # for naming rows only
     values = {
-        node: _with_known_levels(node, _at(value, kept), recipe, replace(table, rows=rows))
+        node: _with_known_levels(node, _at(value, kept), recipe, complete)
         for node, value in variables.items()
     }
-    X, names, terms = model_matrix(recipe.terms, values, len(rows))
-    _refuse_overflow(X, names, replace(table, rows=rows))
+    X, names, terms = model_matrix(recipe.terms, values, len(complete.rows))
+    y = None if y is None else y[kept]
+    for name, column in [*zip(names, X.T, strict=True), ("the response", y)]:
+        if column is not None:
+            _refuse_extreme_units(name, column, complete)
     return Design(
         X=X,
         names=names,
         terms=terms,
-        y=None if y is None else y[kept],
+        y=y,
         weights=None if weights is None else weights[kept],
         offset=np.sum(offsets, axis=0)[kept] if offsets else 0.0,
         predictors={name: _at(column, kept) for name, column in predictors.items()},
         source=table.source,
-        rows=rows,
+        rows=complete.rows,
         dropped=np.delete(table.rows, kept),
         notes=[*table.notes, *notes],
         recipe=recipe,
@@ -213,10 +218,15 @@ def _levels_in_use(node: Node, value: Factor) -> list[str]:
     return levels
 
 
-def _refuse_overflow(X: Floats, names: list[str], table: Table) -> None:
-    for j, name in enumerate(names):
-        if not (finite := np.isfinite(X[:, j])).all():
-            raise InputError(f"{table.place(int(finite.argmin()))}: {name} overflows. Rescale it.")
+def _refuse_extreme_units(name: str, column: Floats, table: Table) -> None:
+    """Beyond these sizes, sums of squares overflow or vanish."""
+    size = max(column.max(), -column.min())
+    if size and not 1 / SIZE_LIMIT < size < SIZE_LIMIT:
+        raise InputError(
+            f"{table.place(int(np.abs(column).argmax()))}: {name} reaches {size:.3g}, but the "
+            f"largest value of a column must lie between {1 / SIZE_LIMIT:g} and {SIZE_LIMIT:g}. "
+            "Change its unit."
+        )
 
 
 def _notes_on_dates(memory: Memory) -> list[str]:

@@ -13,6 +13,7 @@ from hatlab.errors import InputError
 from hatlab.tables.cells import CellError, NotClearlyFactorError, interpret, labels
 from hatlab.tables.columns import Column, Numbers, Texts, tidy
 from hatlab.tables.numerals import Notation
+from reference_impl.checks import listed
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,10 @@ def matching_columns(name: str, names: Sequence[str]) -> list[int]:
 def as_typed(name: str) -> str:
     """The name as a formula spells it."""
     return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+
+
+def rows_listed(rows: NDArray[Any]) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listed([*map(str, rows.tolist())])}"
 
 
 def _loosely(name: str) -> str:

@@ -39,6 +39,18 @@ def test_json_is_alone_on_stdout_and_is_saved_beside_the_page(run, tmp_path):
     assert "Dropped 1 of 48 rows" in (tmp_path / "index.html").read_text()
 
 
+def test_saved_results_keep_the_keys_and_meanings_of_format_1():
+    stored = json.loads(Path(__file__).with_name("fit_format_1.json").read_text())
+    data = {"x": [0, 1, 2, 3], "y": [1, 3, 2, 5]}
+    current = json.loads(hatlab.fit(data, "y ~ x", predict={"x": 9}).json_text())
+    assert stored["coef"] == [1.1, 1.1]
+    assert {key: rounded(current[key]) for key in stored} == rounded(stored)
+
+
+def rounded(value):
+    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 9))
+
+
 def test_each_key_of_the_json_is_an_attribute():
     result = hatlab.fit(BRAKING, "distance ~ speed")
     assert [key for key in result.to_json() if not hasattr(result, key)] == []

@@ -108,6 +108,12 @@ def test_fewer_rows_than_coefficients(fit):
     assert fit("y ~ i", i=[3], y=[1])["coef"] == [None, None]
 
 
+def test_a_column_of_zeros(fit):
+    result = fit("y ~ x - 1", x=0 * i, y=y)
+    assert (result["coef"], result["residuals"]) == ([None], y.tolist())
+    assert "x is 0 in every row" in result["notes"][0]
+
+
 def test_missing_value_is_dropped_aloud(fit):
     result = fit("y ~ i", i=i, y=np.where(i == 2, np.nan, y), unused=np.full(6, np.nan))
     assert result["coef"] == approx([1.5930233, 0.84883721])
@@ -125,6 +131,8 @@ def test_zero_weights_are_not_observations(fit):
 @pytest.mark.parametrize("unit", [1e-120, 1e120])
 def test_extreme_units(fit, unit):
     assert fit("y ~ x", x=i * unit, y=y * unit)["coef"][1] == approx(31 / 35)
+    with pytest.raises(InputError, match=r"the response reaches .* Change its unit"):
+        fit("y ~ x", x=i, y=y * unit**2)
 
 
 def test_certified_longley_coefficients_from_text(shared_data, tmp_path):

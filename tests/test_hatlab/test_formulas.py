@@ -108,7 +108,7 @@ def test_dates_count_in_days_and_times_in_seconds():
         ("y ~ log(x)", r"row 0: log\(x\) has no finite value at x = 0"),
         ("sqrt(y - 2) ~ x", "row 0: .* at y = 1"),
         ("y ~ cut(x, c(0, 2, 9))", "row 0: .* at x = 0"),
-        ("y ~ exp(x * 100):exp(y * 100)", "row 3: .* overflows"),
+        ("y ~ exp(x * 100):exp(y * 100)", "row 3: .* reaches inf"),
         ("g ~ x", "Expected numbers, but found categories"),
         ("y ~ log(g)", "Expected numbers"),
         ("y ~ I(x > 9)", "'FALSE' in every row"),
