@@ -67,7 +67,7 @@ def coefficients(fit: Estimates) -> Grid:
 
 def anova(fit: Estimates, sources: Sequence[AnovaRow]) -> Grid:
     def cells(row: AnovaRow) -> list[str]:
-        tested = row not in fit.anova[1:]
+        tested = all(row is not other for other in fit.anova[1:])
         mean_square = "" if row is fit.anova[-1] else figure(row.mean_square)
         test = [figure(row.f), _p_value(row.p, fit)] if tested else ["", ""]
         return [row.source, f"{row.df:,}", figure(row.sum_of_squares), mean_square, *test]

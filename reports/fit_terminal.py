@@ -8,22 +8,30 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from reports import fit_tables as tables
-from reports.fit_records import Estimates, Prediction
+from reports.fit_records import AnovaRow, Estimates, Prediction
 
 
 def summary(fit: Estimates, notes: Sequence[str], predictions: Sequence[Prediction]) -> Group:
     figures = ", ".join(f"{label} = {value}" for label, value in tables.key_figures(fit))
+    title = f"{fit.formula}, fitted to {fit.source}"
     parts: list[RenderableType] = [
-        *(Text(_printable(line), style="bold") for line in (fit.formula, tables.verdict(fit)[1])),
+        *(Text(_printable(line), style="bold") for line in (title, tables.verdict(fit)[1])),
         *(Text(_printable(note), style="yellow") for note in notes),
         _Aligned(tables.coefficients(fit)),
         Text(f"\n{figures}\n{tables.overall_test(fit)}"),
-        _Aligned(tables.anova(fit, [*fit.sequential_anova, *fit.anova[1:]])),
+        _Aligned(tables.anova(fit, _sources(fit))),
     ]
     if predictions:
         parts.append(_Aligned(tables.predictions(fit, predictions)))
         parts.append(Text(tables.prediction_count(predictions)))
     return Group(*parts)
+
+
+def _sources(fit: Estimates) -> list[AnovaRow]:
+    """In y ~ g - 1 the terms account for the mean too, so they do not add up to the total."""
+    regression, error, total = fit.anova
+    adds_up = sum(row.df for row in fit.sequential_anova) == regression.df
+    return [*fit.sequential_anova, error, *([total] if adds_up else [])]
 
 
 @dataclass(frozen=True)

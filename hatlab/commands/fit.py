@@ -27,7 +27,7 @@ def fit(
         Path | None, Option(metavar="FILE", help="Predict at each row of this table.")
     ] = None,
     sheet: Annotated[
-        str | None, Option(metavar="NAME", help="The workbook's sheet, if not the first.")
+        str | None, Option(metavar="NAME", help="The sheet of an xlsx workbook.")
     ] = None,
     decimal: Annotated[
         str | None, Option(metavar="MARK", help="'point' or 'comma', if 1,234 could be either.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from hatlab.fitting.model import Model
 from hatlab.formulas import Design
-from hatlab.tables.table import rows_listed
+from hatlab.tables.names import rows_listed
 from reference_impl.checks import listed
 
 _RELATIONS_SHOWN = 5

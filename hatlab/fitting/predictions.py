@@ -4,12 +4,11 @@ A row can lie within the range of every predictor and yet far from the data, as 
 tiny engine does. Its leverage x₀'Cx₀ then exceeds that of every fitted row.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from hatlab.fitting.model import Model
 from hatlab.formulas import Design
+from hatlab.formulas.values import label
 from hatlab.tables import Column, Factor, Numbers
 from hatlab.tables.dates import written
 from reports.fit_records import Floats, Prediction
@@ -62,13 +61,10 @@ def _reasons(model: Model, new: Design, leverages: Floats) -> list[str]:
     for name, column in reversed(new.predictors.items()):
         seen = model.design.predictors[name]
         if isinstance(column, Numbers) and isinstance(seen, Numbers):
-            ends = np.array([seen.values[used].min(), seen.values[used].max()])
-            low, high = (
-                f"{end:.15g}" if isinstance(end, float) else end
-                for end in _settings(replace(seen, values=ends))
-            )
-            outside = (column.values < ends[0]) | (column.values > ends[1])
-            reasons[outside] = f"{name} is outside {low} to {high}"
+            low, high = seen.values[used].min(), seen.values[used].max()
+            ends = written(np.array([low, high])) if seen.is_time else map(label, (low, high))
+            outside = (column.values < low) | (column.values > high)
+            reasons[outside] = f"{name} is outside {' to '.join(ends)}"
     reasons[np.isnan(leverages)] = "the data cannot estimate the mean here"
     return list(reasons)
 

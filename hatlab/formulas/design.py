@@ -16,7 +16,7 @@ from hatlab.formulas.terms import Terms, expand
 from hatlab.formulas.values import Basis
 from hatlab.tables import Column, Data, Factor, Table, read_table
 from hatlab.tables.columns import Floats, Mask
-from hatlab.tables.table import as_typed, matching_columns, rows_listed
+from hatlab.tables.names import as_typed, matching_columns, names_all, rows_listed
 from reference_impl.checks import listed
 
 SIZE_LIMIT = 1e140
@@ -60,7 +60,7 @@ class Design:
         table = read_table(data, expecting=self.predictors, decimal=decimal, name="the new rows")
         weights = self.recipe.weights
         needed = set(_column_names([weights])) & set(self.recipe.memory.kinds)
-        if not all(matching_columns(name, table.names) for name in needed):
+        if not names_all(table.names, needed):
             weights = None
         return _build(table, replace(self.recipe, response=None, weights=weights))
 

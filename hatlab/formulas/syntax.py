@@ -11,7 +11,7 @@ from lark import Lark, Token, UnexpectedInput
 from lark.visitors import Transformer_NonRecursive, v_args
 
 from hatlab.errors import InputError
-from hatlab.tables.table import as_typed
+from hatlab.tables.names import as_typed
 
 LENGTH_LIMIT = 20_000
 NESTING_LIMIT = 100

@@ -7,9 +7,9 @@ import numpy as np
 
 from hatlab.errors import InputError
 from hatlab.tables.columns import Indices
+from hatlab.tables.names import names_all
 from hatlab.tables.numerals import marks_that_fit
-from hatlab.tables.rows import Sheet, TextSheet
-from hatlab.tables.table import matching_columns
+from hatlab.tables.rows import HEADER_ROWS, Sheet, TextSheet
 
 Row = Sequence[str]
 
@@ -26,8 +26,8 @@ def find_header(source: str, top: Sequence[Row], expecting: Collection[str]) -> 
     # R and pandas leave the column of row names unnamed.
     full = next(i for i, row in enumerate(top) if any(row) and _filled(row) + (not row[0]) >= usual)
     if expecting:
-        for index, row in [(full, top[full]), *enumerate(top[:100])]:
-            if _filled(row) >= min(2, usual) and all(matching_columns(n, row) for n in expecting):
+        for index, row in [(full, top[full]), *enumerate(top[:HEADER_ROWS])]:
+            if _filled(row) >= min(2, usual) and names_all(row, expecting):
                 return index
     if all(marks_that_fit(cell) for cell in top[full] if cell):
         raise InputError(

@@ -43,7 +43,8 @@ def read_table(
     if isinstance(data, Table):
         return data
     if isinstance(data, str | PathLike):
-        return _table_in_sheet(open_sheet(Path(data).expanduser(), sheet), expecting, stated)
+        opened = open_sheet(Path(data).expanduser(), sheet, expecting)
+        return _table_in_sheet(opened, expecting, stated)
     return table_in_memory(data, name, stated or Notation())
 
 

@@ -5,21 +5,25 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
 from io import BytesIO
+from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from hatlab.errors import InputError
 from hatlab.files import MEGABYTE, read_bytes, read_text
 from hatlab.tables.columns import tidy
+from hatlab.tables.names import names_all
 
 SIZE_LIMIT = 500 * MEGABYTE
 ROW_LIMIT = 10_000_000
 COLUMN_LIMIT = 20_000
 WORKBOOK_CELL_LIMIT = 20_000_000
+HEADER_ROWS = 100
 
 _SAMPLE_SIZE = 200_000
 _OTHER_FORMATS = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".rds", ".rdata", ".sav", ".dta"}
@@ -65,13 +69,13 @@ def read_rows(path: str | PathLike[str], *, sheet: str | None = None) -> list[li
     return list(open_sheet(Path(path), sheet))
 
 
-def open_sheet(path: Path, sheet: str | None = None) -> Sheet:
-    """A text file, or one sheet of a workbook: by default the first that is visible and filled."""
+def open_sheet(path: Path, sheet: str | None = None, expecting: Collection[str] = ()) -> Sheet:
+    """A text file, or a workbook's sheet: by default the first with the expected columns."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{path}: {suffix} files are not read. Save the table as CSV or xlsx.")
     if suffix in (".xlsx", ".xlsm"):
-        return _open_workbook(path, sheet)
+        return _open_workbook(path, sheet, expecting)
     if sheet is not None:
         raise InputError(f"{path} is not an xlsx workbook, so it has no sheet {sheet!r}.")
     text = read_text(path, limit=SIZE_LIMIT)
@@ -111,13 +115,13 @@ def _rows_of_one_width(sample: str, separator: str) -> int:
     return commonest if commonest > 1 or commonest >= unsplit else 0
 
 
-def _open_workbook(path: Path, wanted: str | None) -> Worksheet:
+def _open_workbook(path: Path, wanted: str | None, expecting: Collection[str]) -> Worksheet:
     content = BytesIO(read_bytes(path, limit=SIZE_LIMIT))
     try:
         if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > SIZE_LIMIT:
             raise InputError(f"{path} unpacks to more than {SIZE_LIMIT // MEGABYTE} MB. Use CSV.")
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-            return _choose_worksheet(path, content, wanted)
+            return _choose_worksheet(path, content, wanted, expecting)
     except InputError:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file
@@ -127,24 +131,32 @@ def _open_workbook(path: Path, wanted: str | None) -> Worksheet:
         ) from None
 
 
-def _choose_worksheet(path: Path, content: BytesIO, wanted: str | None) -> Worksheet:
+def _choose_worksheet(
+    path: Path, content: BytesIO, wanted: str | None, expecting: Collection[str]
+) -> Worksheet:
     from openpyxl import load_workbook
 
     sheets = load_workbook(content, read_only=True, data_only=True).worksheets
-    for sheet in sheets:
-        if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # Some programs misstate them.
-            rows = _workbook_rows(path, sheet.iter_rows(values_only=True))
-            if any(map(any, rows)):
-                return Worksheet(f"{path} [{sheet.title}]" if len(sheets) > 1 else str(path), rows)
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+    candidates = visible if wanted is None else [s for s in sheets if s.title == wanted]
+
+    def lacks_header(sheet: Any) -> bool:
+        return not any(
+            names_all(row, expecting) for row in _workbook_rows(path, sheet, HEADER_ROWS)
+        )
+
+    for sheet in sorted(candidates, key=lacks_header):
+        if any(map(any, rows := _workbook_rows(path, sheet))):
+            return Worksheet(f"{path} [{sheet.title}]" if len(sheets) > 1 else str(path), rows)
     which = "sheet" if wanted is None else f"sheet {wanted!r}"
     titles = ", ".join(sheet.title for sheet in sheets)
     raise InputError(f"{path} has no {which} with anything in it. Its sheets are {titles}.")
 
 
-def _workbook_rows(path: Path, values: Iterable[tuple[object, ...]]) -> list[list[str]]:
+def _workbook_rows(path: Path, sheet: Any, most: int | None = None) -> list[list[str]]:
+    sheet.reset_dimensions()  # Some programs misstate them.
     rows, cells = [], 0
-    for row in values:
+    for row in islice(sheet.iter_rows(values_only=True), most):
         cells += len(row) + 1
         if cells > WORKBOOK_CELL_LIMIT:
             raise InputError(f"{path} has more than {WORKBOOK_CELL_LIMIT:,} cells. Use CSV.")
@@ -156,4 +168,6 @@ def as_text(value: object) -> str:
     """A cell's text. That of a float reads back as the very same float."""
     if value is None:
         return ""
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
     return value.isoformat() if isinstance(value, date) else tidy(str(value))

@@ -1,6 +1,5 @@
 """A table: named columns, each read only when it is asked for."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -11,9 +10,9 @@ from numpy.typing import NDArray
 
 from hatlab.errors import InputError
 from hatlab.tables.cells import CellError, NotClearlyFactorError, interpret, labels
-from hatlab.tables.columns import Column, Numbers, Texts, tidy
+from hatlab.tables.columns import Column, Numbers, Texts
+from hatlab.tables.names import as_typed, matching_columns
 from hatlab.tables.numerals import Notation
-from reference_impl.checks import listed
 
 
 @dataclass(frozen=True)
@@ -72,25 +71,3 @@ class Table:
             return f"Did you mean {as_typed(close[0])}?"
         more = ", …" if len(names) > 20 else "."
         return f"Its columns are {', '.join(as_typed(known[:60]) for known in names[:20])}{more}"
-
-
-def matching_columns(name: str, names: Sequence[str]) -> list[int]:
-    for spelling in (str, _loosely):
-        wanted = spelling(tidy(name))
-        if matches := [index for index, known in enumerate(names) if spelling(known) == wanted]:
-            return matches
-    return []
-
-
-def as_typed(name: str) -> str:
-    """The name as a formula spells it."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
-
-
-def rows_listed(rows: NDArray[Any]) -> str:
-    return f"{'row' if len(rows) == 1 else 'rows'} {listed([*map(str, rows.tolist())])}"
-
-
-def _loosely(name: str) -> str:
-    """R's read.csv turns "Air flow" into Air.flow, and people type what R taught them."""
-    return re.sub(r"\s+|[-/()]", ".", name.casefold())

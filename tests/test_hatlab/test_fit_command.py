@@ -129,6 +129,16 @@ def test_a_new_value_of_unknown_weight_has_no_interval(braking):
     assert np.isnan(row.prediction_interval).all()
 
 
+def test_a_category_of_numbers_is_predicted_from_a_plain_number():
+    data = pd.DataFrame({"g": pd.Categorical([4.0, 4.0, 6.0, 6.0]), "y": [1, 3, 5, 9]})
+    assert hatlab.fit(data, "y ~ g").predict({"g": 6})[0].fit == 7
+
+
+def test_the_terminal_shows_a_total_only_if_the_rows_above_add_up_to_it():
+    assert "Total" in repr(hatlab.fit(BRAKING, "distance ~ road"))
+    assert "Total" not in repr(hatlab.fit(BRAKING, "distance ~ road - 1"))
+
+
 def test_arguments_in_the_wrong_order(braking):
     with pytest.raises(InputError, match="data first"):
         hatlab.fit("distance ~ speed", braking)

@@ -192,6 +192,7 @@ def test_workbook(tmp_path):
     for row in [["Title"], [], [None, "x", "day", "ok"], [None, 0.1, day, True], [None, 1.234]]:
         sheet.append(row)
     book.create_sheet("Other").append(["a"])
+    book["Other"].append([7])
     book.save(path := tmp_path / "book.XLSX")
     table = read_table(path)
     assert (table.source, table.rows.tolist()) == (f"{path} [Trials]", [4, 5])
@@ -200,7 +201,8 @@ def test_workbook(tmp_path):
         [86400, None],
         ["TRUE", None],
     ]
-    assert read_rows(path, sheet="Other") == [["a"]]
+    assert read_rows(path, sheet="Other") == [["a"], ["7"]]
+    assert values(read_table(path, expecting=["a"]), "a") == [7]
     with pytest.raises(InputError, match="Its sheets are Sheet, Trials, Other"):
         read_table(path, sheet="Absent")
 
