@@ -38,7 +38,7 @@ def _best_rows(Q: Array, Y: Array) -> Rows:
     n, k = Q.shape
     independent = qr(Q.T, mode="r", pivoting=True)[1][:k].astype(np.intp)
     rows, working = np.tile(independent, (len(Y), 1)), np.arange(len(Y))
-    tie_breaker = np.random.default_rng(0).random(n)
+    tie_breaker = np.asarray(np.random.default_rng(0).random(n))
     for _ in range(100 * k + n):
         rows[working], moved = _step(Q, Y[working], rows[working], tie_breaker)
         working = working[moved]
@@ -48,7 +48,7 @@ def _best_rows(Q: Array, Y: Array) -> Rows:
 
 
 def _step(Q: Array, Y: Array, rows: Rows, tie_breaker: Array) -> tuple[Rows, Mask]:
-    each, inverse = np.arange(len(Y)), np.linalg.inv(Q[rows])
+    each, inverse = np.arange(len(Y)), np.asarray(np.linalg.inv(Q[rows]), np.float64)
     e = _residuals(Q, Y, rows, inverse, tie_breaker)
     # Moving the fit by 1 at row j of `rows` costs 1 there, and gains |pull| at the other points.
     pull = np.einsum("mi,mij->mj", np.sign(e) @ Q, inverse)
@@ -70,10 +70,7 @@ def _residuals(Q: Array, Y: Array, rows: Rows, inverse: Array, tie_breaker: Arra
     e = Y - effects @ Q.T
     sizes = np.einsum("mij,mjl,ml->mi", np.abs(inverse), np.abs(Q[rows]), np.abs(effects))
     nudges = tie_breaker - np.einsum("mij,mj->mi", inverse, tie_breaker[rows]) @ Q.T
-    e = np.where(
-        np.abs(e) <= ROUNDING * sizes.sum(axis=1, keepdims=True) * np.abs(Q).max(axis=1),
-        1e-200 * nudges,
-        e,
-    )
+    noise = ROUNDING * np.outer(sizes.sum(axis=1), np.abs(Q).max(axis=1))
+    e = np.where(np.abs(e) <= noise, 1e-200 * nudges, e)
     np.put_along_axis(e, rows, 0.0, axis=1)
-    return e
+    return np.asarray(e)

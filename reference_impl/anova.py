@@ -23,7 +23,7 @@ def one_way_anova(groups: ArrayLike, y: ArrayLike) -> OneWay:
     labels, values = np.asarray(groups), require_finite(as_floats(y, "y"), "y")
     if labels.ndim != 1 or values.shape[:1] != labels.shape or values.ndim > 2:
         raise RegressionError(
-            f"groups must label each row of y, but their shapes are {labels.shape} and {values.shape}."
+            f"groups must label each row of y, but has shape {labels.shape} beside {values.shape}."
         )
     if missing := [i for i, label in enumerate(labels.tolist()) if label is None or label != label]:
         raise RegressionError(f"groups has no label in row {missing[0]} (counting from 0).")

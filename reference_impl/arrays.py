@@ -1,6 +1,6 @@
 """Types and small array helpers.
 
-A result for one response has some shape; for a block of m responses it gains a last axis of length m.
+For a block of m responses, each result that depends on y gains a last axis of length m.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class cached(Generic[T]):
-    """A property computed once. Python 3.11's `cached_property` would make all threads share a lock."""
+    """A property computed once. On Python 3.11, `cached_property` makes threads share a lock."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self.compute = compute

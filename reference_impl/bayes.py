@@ -1,4 +1,4 @@
-"""Conjugate Bayesian regression. The prior acts as k more rows of data, so this is least squares."""
+"""Conjugate Bayesian regression. The prior acts as k more rows of data in least squares."""
 
 from typing import NamedTuple
 

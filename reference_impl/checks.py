@@ -52,7 +52,7 @@ def as_matrix(X: ArrayLike) -> Array:
     matrix = as_floats(X, "X")
     if matrix.ndim != 2 or matrix.size == 0:
         raise RegressionError(
-            f"X must have shape (n, k) with at least one row and column, but has shape {matrix.shape}; "
+            f"X must have shape (n, k) with n, k ≥ 1, but has shape {matrix.shape}; "
             "for one predictor x, pass np.column_stack([np.ones(len(x)), x])."
         )
     return require_finite(matrix, "X")
@@ -63,7 +63,8 @@ def as_vector(values: ArrayLike, length: int, name: str, per: str = "row of X") 
     vector = as_floats(values, name)
     if vector.shape != (length,):
         raise RegressionError(
-            f"{name} must have shape ({length},), an entry for each {per}, but has shape {vector.shape}."
+            f"{name} must have shape ({length},), an entry for each {per}, "
+            f"but has shape {vector.shape}."
         )
     return require_finite(vector, name)
 

@@ -1,4 +1,4 @@
-"""The contract as data, for graders and starter files: each function's name, arguments, shape and meaning."""
+"""The contract as data, for graders and starter files: names, arguments, shapes and meanings."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ ARGUMENTS = {
 class Function:
     """One function of the contract.
 
-    `shape` is that of np.asarray(result), in terms of "n" and "k". `members` names the parts of a tuple.
+    `shape` is that of np.asarray(result), in "n" and "k". `members` names the parts of a tuple.
     """
 
     reference: Callable[..., Any]

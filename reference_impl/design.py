@@ -11,6 +11,7 @@ from reference_impl.blocks import BlockSolution, QRFactor
 from reference_impl.checks import RegressionError, as_floats, as_matrix, as_vector, require_finite
 from reference_impl.exact import ExactFactor, ExactSolution
 from reference_impl.least_squares import Fit
+from reference_impl.precise import Pair
 from reference_impl.solver import Factor, Solution
 from reference_impl.whitening import AR1, Dense, Weights, Whitening
 
@@ -33,14 +34,15 @@ class Design:
         weights: ArrayLike | None = None,
         whitening: Whitening | None = None,
     ) -> None:
-        self.X = as_matrix(X).copy()
+        self.X = as_matrix(X).copy(order="F")
         self.X.flags.writeable = False
         rows, self.k = self.X.shape
         self.names = [f"column {j}" for j in range(self.k)] if names is None else list(names)
         self.row_names = range(rows) if row_names is None else row_names
         if (len(self.row_names), len(self.names)) != self.X.shape:
             raise RegressionError(
-                f"X has shape {self.X.shape}, but {len(self.row_names)} rows and {len(self.names)} columns are named."
+                f"X has shape {self.X.shape}, but {len(self.row_names)} rows "
+                f"and {len(self.names)} columns are named."
             )
         self.whitening = whitening or (
             Whitening(rows) if weights is None else Weights(rows, weights)
@@ -54,7 +56,7 @@ class Design:
         return Fit(self, response, self._solve(response))
 
     def responses(self, y: ArrayLike) -> Array:
-        """y as a checked vector (n,) or a block (n, m). A block's entries are left for `fit` to check."""
+        """y as a checked vector (n,), or as a block (n, m) whose entries `fit` will check."""
         response = as_floats(y, "y")
         if response.ndim == 2 and len(response) == len(self.X) and response.size:
             return response
@@ -62,7 +64,7 @@ class Design:
 
     def _solve(self, y: Array) -> Solution:
         if y.ndim == 1:
-            return ExactSolution(self.whitening.precisely(np.column_stack([self.X, y])))
+            return ExactSolution(self._white, self.whitening.precisely(y[:, np.newaxis]))
         solution = BlockSolution(self.block_factor, self.whitening(y))
         if not np.isfinite(solution.residual_norm.max()):
             require_finite(y, "y")
@@ -72,9 +74,13 @@ class Design:
         return solution
 
     @cached
+    def _white(self) -> Pair:
+        return self.whitening.precisely(self.X)
+
+    @cached
     def factor(self) -> Factor:
         """The exact factor."""
-        return ExactFactor.of(self.whitening.precisely(self.X))
+        return ExactFactor.of(self._white)
 
     @cached
     def block_factor(self) -> Factor:
@@ -166,7 +172,7 @@ def as_design(X: ArrayLike | Design) -> Design:
 
 
 def prepare(X: ArrayLike | Design, y: ArrayLike) -> tuple[Design, Array]:
-    """The design and its response. Only a `Design` takes a block, so that a y of shape (n, 1) is caught."""
+    """The design and its response. Only a `Design` takes a block, so a stray (n, 1) is caught."""
     if isinstance(X, Design):
         return X, X.responses(y)
     design = Design(X)

@@ -1,10 +1,10 @@
 """The 26 functions of the contract, which a student's file may offer too.
 
-X is n×k and holds its column of ones; y has shape (n,); indices start at 0. A `Design` may stand for X,
-and y may then be a block (n, m): each result gains a last axis of length m.
+X is n×k and holds its column of ones; y has shape (n,); indices start at 0. A `Design` may stand
+for X, and y may then be a block (n, m): each result gains a last axis of length m.
 
-Where X alone makes a result undefined (too few rows, dependent columns) the function refuses and names
-the cause. Where y does (a perfect fit, a constant y) the result is NaN.
+Where X alone makes a result undefined (too few rows, dependent columns) the function refuses and
+names the cause. Where y does (a perfect fit, a constant y) the result is NaN.
 """
 
 from collections.abc import Iterable
@@ -91,7 +91,7 @@ def t_test(X: Matrix, y: ArrayLike, j: int, null: float = 0.0) -> Significance:
 
 
 def partial_f_test(X: Matrix, y: ArrayLike, drop: Iterable[int]) -> Significance:
-    """The F test that the coefficients of the columns listed in `drop` are all 0, (statistic, p-value)."""
+    """The F test that the coefficients of the columns in `drop` are 0, (statistic, p-value)."""
     return _testable(X, y).partial_f_test(drop)
 
 
@@ -142,7 +142,7 @@ def gls(X: Matrix, y: ArrayLike, Sigma: ArrayLike) -> Array:
 
 
 def gls_standard_errors(X: Matrix, y: ArrayLike, Sigma: ArrayLike) -> Array:
-    """The standard errors of the GLS coefficients, with the scale of Sigma estimated on n − k degrees."""
+    """The standard errors of the GLS coefficients, with Sigma's scale estimated on n − k df."""
     design, response = prepare(X, y)
     return standard_errors(design.with_covariance(Sigma), response)
 

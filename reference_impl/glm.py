@@ -128,7 +128,7 @@ def _inverse_information(Q: Array, variances: Array) -> tuple[Array, Mask]:
 
 
 def _advance(y: Array, eta: Array, step: Array, law: Family) -> Array:
-    """η + step, where a long step is halved until it lowers the deviance. A short one always does."""
+    """η + step, halving a long step until it lowers the deviance. A short one always does."""
     trial = eta + step
     for _ in range(60):
         long = np.flatnonzero(np.abs(trial - eta).max(axis=0) > 1)
@@ -151,7 +151,7 @@ def _failure(Q: Array, y: Array, law: Family, name: str) -> str:
     )
     if best.success and best.fun < -1e-6:
         return (
-            f"The data are separated: a combination of the columns predicts some rows perfectly, so "
+            "The data are separated: a combination of columns predicts some rows perfectly, so "
             f"the {name} likelihood has no maximum; drop or merge the columns that do this."
         )
     return f"The {name} fit did not converge; look for extreme values in X and y."

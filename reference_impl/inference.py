@@ -1,7 +1,7 @@
 """t tests and intervals (sections 5.2 and 6 of the notes), for any estimate of Var b.
 
-What is undefined is NaN: a combination that is not estimable, or any error with no degrees of freedom.
-Wherever one row `a` of shape (k,) is taken, so are several, (q, k), and the result gains a first axis.
+What is undefined is NaN: a combination that is not estimable, or an error with ν = 0. Wherever one
+row `a` of shape (k,) is taken, so are several, (q, k), and the result gains a first axis.
 """
 
 from abc import ABC, abstractmethod

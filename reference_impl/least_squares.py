@@ -1,5 +1,6 @@
-"""The least squares fit, in the order of the notes. k = p + 1 counts the intercept, and ν = n − rank X.
+"""The least squares fit, in the order of the notes.
 
+k = p + 1 counts the intercept, and ν = n − rank X.
 Shapes are those for one response; a block adds a last axis to all that depends on y.
 With weights or a Σ, sums of squares and diagnostics are those of the whitened model.
 """
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from reference_impl import laws
 from reference_impl.arrays import Array, Number, cached, column_dots, per_response, ratio, row_norms
-from reference_impl.checks import RegressionError, as_index, as_number, listed
+from reference_impl.checks import RegressionError, as_floats, as_index, listed
 from reference_impl.inference import Inference, Interval, Significance
 from reference_impl.solver import Solution
 
@@ -121,7 +122,7 @@ class Fit(Inference):
 
     @property
     def has_constant(self) -> bool:
-        """Whether a constant lies in the span of X. If not, sums of squares are about 0, not about ȳ."""
+        """Whether a constant lies in the span of X. If not, sums of squares are uncentred."""
         return self.design.constant_first is not None
 
     @property
@@ -142,8 +143,10 @@ class Fit(Inference):
     @property
     def r_squared(self) -> Number:
         """SSR/SST; undefined for a constant y."""
-        explained = row_norms(self._slope_effects.T)
-        return ratio(explained, np.hypot(explained, self.solution.residual_norm)) ** 2
+        unit = self.solution.slack  # Any size of y's order keeps the squares in range.
+        effects, error = ratio(self._slope_effects, unit), ratio(self.solution.residual_norm, unit)
+        explained = column_dots(effects, effects)
+        return ratio(explained, explained + error**2)
 
     @property
     def adjusted_r_squared(self) -> Number:
@@ -212,11 +215,13 @@ class Fit(Inference):
     # 6.3 Prediction
 
     def prediction_interval(
-        self, x0: ArrayLike, alpha: float = 0.05, *, weight: float = 1.0
+        self, x0: ArrayLike, alpha: float = 0.05, *, weight: ArrayLike = 1.0
     ) -> Interval:
-        """x₀'b ± t·s√(1 + x₀'Cx₀), for a new, independent observation of variance σ²/weight."""
-        rows = self._rows(x0, "x0")
-        own_error = np.full(len(rows.W), as_number(weight, "weight", 0) ** -0.5)
+        """x₀'b ± t·s√(1/weight + x₀'Cx₀), for a new observation with an independent error."""
+        rows, weights = self._rows(x0, "x0"), as_floats(weight, "weight")
+        if weights.shape not in ((), (len(rows.A),)) or (weights < 0).any():
+            raise RegressionError("weight must be 0 or more: one number, or one for each new row.")
+        own_error = ratio(np.ones(len(rows.A)), np.sqrt(weights))
         return self._interval(rows, self._errors(np.column_stack([rows.W, own_error])), alpha)
 
     def leverage_at(self, x0: ArrayLike) -> Number:
@@ -233,7 +238,7 @@ class Fit(Inference):
 
     @cached
     def studentized(self) -> Array:
-        """rᵢ = eᵢ / (s√(1 − hᵢᵢ)), (n,); undefined at leverage 1, at weight 0 and in a perfect fit."""
+        """rᵢ = eᵢ / (s√(1 − hᵢᵢ)), (n,); undefined at leverage 1, weight 0 or a perfect fit."""
         share = self.factor.residual_share
         deviations = np.sqrt(np.where((share > 0) & self.design.whitening.used, share, np.nan))
         r: Array = ratio(self.solution.residuals, self.sigma)
@@ -242,7 +247,7 @@ class Fit(Inference):
 
     @property
     def cooks_distance(self) -> Array:
-        """rᵢ²hᵢᵢ / (k(1 − hᵢᵢ)), (n,): the scaled change in the fitted values when row i is dropped."""
+        """rᵢ²hᵢᵢ / (k(1 − hᵢᵢ)), (n,): the scaled change in the fit when row i is dropped."""
         potential = ratio(self.factor.leverage, self.rank * self.factor.residual_share)
         return np.asarray(self.studentized**2 * per_response(potential, self.y))
 
@@ -261,12 +266,15 @@ class Fit(Inference):
         if self.rank == k:
             return ""
         if self.n < k:
-            return f"Too few rows: {k} coefficients need {k} rows, but there are {self.n}; add rows or drop columns."
+            return (
+                f"Too few rows: {k} coefficients need {k} rows, but there are {self.n}; "
+                "add rows or drop columns."
+            )
         names = [self.design.names[j] for j in np.flatnonzero(~self.factor.identified)]
         fault = "is all zeros" if len(names) == 1 else "are linearly dependent"
         return (
-            f"The coefficients are not identified: {listed(names)} {fault} (X has rank {self.rank}, "
-            f"not {k}); drop a column, or ask for an estimable combination."
+            f"The coefficients are not identified: {listed(names)} {fault} (X has rank "
+            f"{self.rank}, not {k}); drop a column, or ask for an estimable combination."
         )
 
     def require_full_rank(self) -> "Fit":
@@ -280,6 +288,7 @@ class Fit(Inference):
         if self.df_resid < 1:
             raise RegressionError(
                 f"Too few rows: inference needs more rows than coefficients, but {self.n} rows for "
-                f"{self.design.k} coefficients leave no degrees of freedom; add rows or drop columns."
+                f"{self.design.k} coefficients leave no degrees of freedom; "
+                "add rows or drop columns."
             )
         return self

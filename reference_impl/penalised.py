@@ -39,7 +39,7 @@ def _penalty(design: Design, lam: float) -> float:
 
 
 def _lasso(design: Design, y: Array, bound: float) -> Array:
-    """The active set method. At the minimum xⱼ'e = bound·sign βⱼ where βⱼ ≠ 0, and |xⱼ'e| ≤ bound elsewhere."""
+    """Add the column that most violates |xⱼ'e| ≤ bound = λ/2, and descend, until none does."""
     X, beta, e = design.X, np.zeros(design.k), y
     for _ in range(100 * design.k):
         pull = X.T @ e
@@ -55,7 +55,7 @@ def _lasso(design: Design, y: Array, bound: float) -> Array:
 
 
 def _descend(X: Array, y: Array, beta: Array, signs: Array, bound: float) -> tuple[Array, Array]:
-    """Minimise over coefficients of these signs, dropping each that reaches 0. Gives β and its residuals."""
+    """The best β of these signs, dropping each entry that reaches 0, and its residuals."""
     while signs.any():
         active = np.flatnonzero(signs)
         fit, now, sign = Design(X[:, active]).fit(y), beta[active], signs[active]

@@ -1,26 +1,27 @@
 """Matrix products that do not round, at the speed of BLAS.
 
 Scale a number below 1 and write it in base 2²⁰: 0.7 = 734003/2²⁰ + 209715/2⁴⁰ + … . A product of
-two digits is at most 2⁴⁰, so float64 adds up 2¹³ such products without error, in any order. A product
-of matrices is then a short sum of exact products of digit matrices (the splitting of Ozaki, Ogita,
-Oishi and Rump).
+two digits is at most 2⁴⁰, so float64 adds up 2¹³ such products without error, in any order. A
+product of matrices is then a short sum of exact products of digit matrices (Ozaki's splitting).
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reference_impl.arrays import Array, row_slices
 
-Integers: TypeAlias = NDArray[Any]  # Python integers, which have no size limit.
-
 DIGIT_BITS = 20
 BASE = 2.0**DIGIT_BITS
 EXACT_TERMS = 2 ** (53 - 2 * DIGIT_BITS)
-MOST_DIGITS = 12
-POINT = DIGIT_BITS * MOST_DIGITS  # A fixed-point integer i stands for i / 2**POINT: 72 decimals.
 PAIR_DIGITS = 6  # Enough for the 106 bits of a Pair.
+MOST_DIGITS = 12
+POINT = DIGIT_BITS * MOST_DIGITS
+ONE = 1 << POINT  # In fixed point, the integer i stands for i / ONE: 72 decimals.
+_PLACE_VALUES = np.array([ONE * ONE >> DIGIT_BITS * place for place in range(2, 26)], object)
 
 
 class Pair(NamedTuple):
@@ -37,92 +38,20 @@ class Pair(NamedTuple):
         return Pair(self.high[index], None if self.low is None else self.low[index])
 
     def scaled(self, powers_of_two: Array) -> "Pair":
-        return Pair(
-            self.high * powers_of_two, None if self.low is None else self.low * powers_of_two
-        )
+        low = None if self.low is None else self.low * powers_of_two
+        return Pair(self.high * powers_of_two, low)
 
 
-def unit_scales(A: Array, axis: int) -> Array:
-    """The powers of two that bring the largest entry along `axis` just below 1."""
-    largest = np.maximum(A.max(axis, initial=2.0**-1000), -A.min(axis, initial=0.0))
-    scales: Array = np.ldexp(1.0, -np.frexp(largest)[1])
-    return scales
+def add(a: Array, b: Array) -> Pair:
+    """a + b, entry by entry, with its rounding error (Knuth's sum)."""
+    total = a + b
+    share = total - a
+    return Pair(total, (a - (total - share)) + (b - share))
 
 
-def digits(A: Array, most: int) -> Array:
-    """Whole-number arrays D with A = D[0]/BASE + D[1]/BASE² + …, for entries below 1."""
-    found = np.empty((most, *A.shape))
-    rest = np.multiply(A, BASE, order="C")
-    for place in range(most):
-        rest -= np.rint(rest, out=found[place])
-        if not rest.any():
-            break
-        rest *= BASE
-    return found[: place + 1]
-
-
-def pair_digits(A: Pair, most: int) -> Array:
-    """The digits of high + low. Those of `low` begin where those of `high` end, so they just add."""
-    if A.low is None:
-        return digits(A.high, most)
-    shorter, longer = sorted((digits(A.high, most), digits(A.low, most)), key=len)
-    longer[: len(shorter)] += shorter
-    return longer
-
-
-def gram(A: Pair, scales: Array) -> Integers:
-    """The exact Gram matrix of A's scaled columns, as integers with 2·POINT binary places."""
-    runs = row_slices(len(A.high), EXACT_TERMS)
-    grams = (_short_gram(pair_digits(A.part(rows).scaled(scales), MOST_DIGITS)) for rows in runs)
-    return sum(grams, start=next(grams))
-
-
-def _short_gram(D: Array) -> Integers:
-    count, n, k = D.shape
-    side_by_side = D.transpose(0, 2, 1).reshape(count * k, n)
-    products = (side_by_side @ side_by_side.T).astype(np.int64).reshape(count, k, count, k)
-    places = np.zeros((2 * count - 1, k, k), np.int64)
-    for place in range(count):
-        places[place : place + count] += products[place].transpose(1, 0, 2)
-    values = [1 << (2 * POINT - DIGIT_BITS * (place + 2)) for place in range(len(places))]
-    return np.dot(places.transpose(1, 2, 0).astype(object), np.array(values, object))  # type: ignore[no-any-return]
-
-
-def product(A: Pair, B: Pair) -> Array:
-    """A @ B as if worked to 32 digits and then rounded, so that cancellation costs nothing."""
-    scales = unit_scales(B.high, axis=0)
-    right = pair_digits(B.scaled(scales), PAIR_DIGITS)
-    result = np.empty((len(A.high), len(scales)))
-    for rows in row_slices(len(result), 1 + 2**15 // len(B.high)):
-        row_scales = unit_scales(A.high[rows], axis=1)[:, np.newaxis]
-        left = pair_digits(A.part(rows).scaled(row_scales), PAIR_DIGITS)
-        result[rows] = _digit_product(left, right) / row_scales / scales
-    return result
-
-
-def _digit_product(left: Array, right: Array) -> Array:
-    places = np.zeros((PAIR_DIGITS, left.shape[1], right.shape[2]))
-    for place, digit in enumerate(left):
-        places[place : place + len(right)] += digit @ right[: PAIR_DIGITS - place]
-    # Leading places first: while they cancel, the running sum stays small and so exact.
-    total = np.zeros(places.shape[1:])
-    for place, terms in enumerate(places):
-        total += terms * BASE ** -(place + 2)
-    total[np.abs(total) < 2.0**-104] = 0.0  # What a Pair's own rounding leaves of a true zero.
-    return total
-
-
-def to_floats(fixed: Integers) -> Array:
-    """Fixed-point integers, rounded. What the fixed point's own rounding leaves of a zero becomes 0."""
-    floats: Array = fixed.astype(np.float64) * 2.0**-POINT
-    floats[np.abs(floats) < 2.0**-130] = 0.0
-    return floats
-
-
-def to_pair(fixed: Integers) -> Pair:
-    """Fixed-point integers, to 32 digits."""
-    high = to_floats(fixed)
-    return Pair(high, to_floats(fixed - np.frompyfunc(int, 1, 1)(high * 2.0**POINT)))
+def add_pairs(a: Pair, b: Pair) -> Pair:
+    total = add(a.high, b.high)
+    return add(total.high, total.errors + a.errors + b.errors)
 
 
 def multiply(a: Array, b: Array) -> Pair:
@@ -134,8 +63,155 @@ def multiply(a: Array, b: Array) -> Pair:
     return Pair(np.ldexp(a * b, a_power + b_power), np.ldexp(error, a_power + b_power))
 
 
-def add(a: Array, b: Array) -> Pair:
-    """a + b, entry by entry, with its rounding error (Knuth's sum)."""
-    total = a + b
-    share = total - a
-    return Pair(total, (a - (total - share)) + (b - share))
+def unit_scales(A: Array, axis: int) -> Array:
+    """The powers of two that bring the largest entry along `axis` just below 1; 1 for zeros."""
+    largest = np.maximum(A.max(axis, initial=0.0), -A.min(axis, initial=0.0))
+    scales: Array = np.ldexp(1.0, -np.maximum(np.frexp(largest)[1], -1000))
+    return scales
+
+
+class Scaled:
+    """Matrices side by side, each column times a power of two; read a run of rows at a time."""
+
+    def __init__(self, *parts: Pair, scales: Array | None = None) -> None:
+        if scales is None:
+            scales = np.concatenate([unit_scales(part.high, axis=0) for part in parts])
+        self.parts, self.scales, self.shape = parts, scales, (len(parts[0].high), len(scales))
+
+    def __getitem__(self, rows: slice) -> Pair:
+        high = np.concatenate([part.high[rows].T for part in self.parts]).T
+        high *= self.scales
+        if self.parts[0].low is None:
+            return Pair(high)
+        return Pair(high, np.hstack([part.part(rows).errors for part in self.parts]) * self.scales)
+
+    def runs(self, size: int | None = None) -> list[slice]:
+        """Runs that fit the processor's cache, and whose digit products sum exactly."""
+        rows, columns = self.shape
+        return row_slices(rows, size or min(256 + 2**15 // columns, EXACT_TERMS))
+
+
+# Exact products
+
+
+def digits(A: Pair, most: int) -> Array:
+    """Whole-number arrays D with A' = D[0]/BASE + D[1]/BASE² + …, for entries below 1."""
+    if A.low is not None:  # The digits of `low` begin where those of `high` end, so they just add.
+        shorter, longer = sorted((digits(Pair(part), most) for part in (A.high, A.low)), key=len)
+        longer[: len(shorter)] += shorter
+        return longer
+    rest = np.multiply(A.high.T, BASE, order="C")
+    found = np.empty((most, *rest.shape))
+    for place in range(most):
+        rest -= np.rint(rest, out=found[place])
+        if not rest.any():
+            break
+        rest *= BASE
+    return found[: place + 1]
+
+
+def exact_gram(A: Scaled) -> list[list[int]]:
+    """A'A in fixed point."""
+    grams = (_digit_gram(digits(A[rows], MOST_DIGITS)) for rows in A.runs(EXACT_TERMS))
+    gram: list[list[int]] = (reduce(np.add, grams) >> POINT).tolist()
+    return gram
+
+
+def _digit_gram(D: Array) -> NDArray[Any]:
+    """Python integers, with 2·POINT binary places."""
+    count, k, n = D.shape
+    stacked = D.reshape(count * k, n)
+    products = (stacked @ stacked.T).astype(np.int64).reshape(count, k, count, k)
+    places = np.zeros((k, 2 * count - 1, k), np.int64)
+    for place in range(count):
+        places[:, place : place + count] += products[place]
+    return np.asarray(_PLACE_VALUES[: 2 * count - 1] @ places.astype(object))
+
+
+def product(A: Scaled, B: Pair, *, quick: bool = False) -> Array:
+    """AB worked to 32 digits (22 if `quick`) and then rounded, so cancelling costs nothing."""
+    scales = unit_scales(B.high, axis=0)
+    times_b = (_quick_multiplier if quick else _exact_multiplier)(B.scaled(scales))
+    result = np.empty((len(scales), A.shape[0]))
+    for rows in A.runs():
+        run = A[rows]
+        row_scales = unit_scales(run.high, axis=1)
+        np.divide(times_b(run.scaled(row_scales[:, np.newaxis])), row_scales, out=result[:, rows])
+    return np.asarray(np.divide(result.T, scales, out=result.T))
+
+
+def _exact_multiplier(B: Pair) -> Callable[[Pair], Array]:
+    """A ↦ (AB)', by long multiplication: row p of `shifted` gathers all that lands in place p."""
+    (k, c), b_digits = B.high.shape, digits(B, PAIR_DIGITS)
+    shifted = np.zeros((PAIR_DIGITS, c, PAIR_DIGITS, k))
+    for place in range(PAIR_DIGITS):
+        shifted[place : place + len(b_digits), :, place] = b_digits[: PAIR_DIGITS - place]
+    shifted *= (BASE ** -np.arange(2.0, PAIR_DIGITS + 2)).reshape(-1, 1, 1, 1)
+
+    def times_b(A: Pair) -> Array:
+        a_digits = digits(A, PAIR_DIGITS).reshape(-1, len(A.high))
+        places = shifted.reshape(PAIR_DIGITS, c, PAIR_DIGITS * k)[..., : len(a_digits)] @ a_digits
+        # Leading places first: while they cancel, the running sum stays small and so exact.
+        return without_noise(reduce(np.add, places), 2.0**-104)
+
+    return times_b
+
+
+def without_noise(values: Array, noise: float = 2.0**-130) -> Array:
+    """What the long arithmetic's own rounding leaves of a true zero becomes 0."""
+    values[np.abs(values) < noise] = 0.0
+    return values
+
+
+def to_floats(fixed: list[list[int]]) -> Array:
+    return without_noise(np.array(fixed, np.float64) * 2.0**-POINT)
+
+
+def left_over(fixed: list[list[int]], floats: Array) -> Array:
+    """What rounding `fixed` to `floats` lost."""
+    rows = zip(fixed, (floats * 2.0**POINT).tolist(), strict=True)
+    return to_floats([[a - int(b) for a, b in zip(*row, strict=True)] for row in rows])
+
+
+# Quick products: the leading digits multiply exactly and the rest in float64, for 22 digits in all
+
+
+def quick_gram(A: Scaled) -> Pair:
+    """A'A."""
+
+    def gram(rows: slice) -> Pair:
+        run = A[rows]
+        lead, rest = _split(run)
+        cross = np.add(run.high, lead, out=run.high).T @ rest
+        return Pair(lead.T @ lead, (cross + cross.T) / 2)
+
+    return reduce(add_pairs, map(gram, A.runs()), Pair(np.zeros((A.shape[1], A.shape[1]))))
+
+
+def quick_product(A: Pair, B: Array) -> Pair:
+    """A'B."""
+    a_scales, b_scales = unit_scales(A.high, axis=0), unit_scales(B, axis=0)
+    a_lead, a_rest = _split(A.scaled(a_scales))
+    b_lead, b_rest = _split(Pair(B * b_scales))
+    total = add(a_lead.T @ b_lead, a_lead.T @ b_rest + a_rest.T @ (B * b_scales))
+    return total.scaled(np.outer(1 / a_scales, 1 / b_scales))
+
+
+def _quick_multiplier(B: Pair) -> Callable[[Pair], Array]:
+    """A ↦ (AB)'."""
+    b_lead, b_rest = _split(B)
+
+    def times_b(A: Pair) -> Array:
+        lead, rest = _split(A)
+        return np.asarray(b_lead.T @ lead.T + (b_rest.T @ lead.T + B.high.T @ rest.T))
+
+    return times_b
+
+
+def _split(A: Pair) -> tuple[Array, Array]:
+    """The leading digit and the rest, for entries below 1."""
+    rounder = 1.5 * 2.0**52 / BASE  # Its last bit is worth 1/BASE.
+    lead = A.high + rounder
+    lead -= rounder
+    rest = A.high - lead
+    return lead, rest if A.low is None else rest + A.low

@@ -122,7 +122,9 @@ def _trapezoid(integrand: Callable[[Array], NDArray[Any]]) -> float:
     noise = 1e-13 * step * np.abs(values).sum()
     while count < 2**22:
         previous = total
-        total = (total + step * integrand(step * (np.arange(count) + 0.5)).real.sum()) / 2
+        total = (
+            total + step * integrand(np.linspace(step / 2, step * (count - 0.5), count)).real.sum()
+        ) / 2
         if abs(total - previous) <= TOLERANCE * abs(total) + noise:
             return float(total)
         step, count = step / 2, count * 2

@@ -1,4 +1,4 @@
-"""Standard errors that allow for unequal variances (HC0 to HC3) and for serial correlation (Newey–West).
+"""Standard errors for unequal variances (HC0 to HC3) and serial correlation (Newey–West).
 
 An estimate is a weighted sum of the responses, Σ uₜyₜ, so its variance is ΣΣ uₛuₜ Cov(εₛ, εₜ).
 Every method here puts κ(|s − t|)·√(ωₛωₜ)·eₛeₜ for that covariance; they differ in ω and κ alone.
@@ -77,9 +77,10 @@ def hc_weights(fit: Fit, kind: str) -> Array:
     if not fit.df_resid:
         return np.full_like(share, np.nan)
     if name in ("HC2", "HC3") and not share.all():
+        row = fit.design.row_names[int(share.argmin())]
         raise RegressionError(
-            f"{name} needs every leverage below 1, but row {fit.design.row_names[int(share.argmin())]} has "
-            "leverage 1; check for a dummy that selects only that row."
+            f"{name} needs every leverage below 1, but row {row} has leverage 1; "
+            "check for a dummy that selects only that row."
         )
     return HC_WEIGHTS[name](share, fit.n / fit.df_resid)
 
@@ -95,7 +96,7 @@ def newey_west_lag(n: int) -> int:
 
 
 def newey_west(fit: Fit, lag: int | None = None, *, adjust: bool = False) -> Sandwich:
-    """Inference that also allows correlation up to `lag` rows apart; `adjust` scales variances by n/ν."""
+    """Inference that also allows correlation up to `lag` rows apart; `adjust` applies n/ν."""
     lag = newey_west_lag(fit.n) if lag is None else lag
     if not isinstance(lag, Integral) or lag < 0:
         raise RegressionError(f"lag must be a whole number, 0 or more, but is {lag!r}.")

@@ -86,7 +86,7 @@ class Solution(ABC):
     effects: "Array | cached[Array]"  # (r,): z = Q'y. zⱼ² is what column kept[j] takes off SSE.
     residuals: "Array | cached[Array]"  # (n,): all 0 in a perfect fit.
     residual_norm: Number  # √SSE.
-    slack: Number  # The residual norm up to which the fit counts as perfect.
+    slack: "Number | cached[Number]"  # The residual norm up to which the fit counts as perfect.
 
     @abstractmethod
     def combine(self, A: Array, minus: Array | None = None) -> Array:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from reference_impl import precise
 from reference_impl.arrays import Array, per_response
 from reference_impl.checks import RegressionError, as_floats, as_number, as_vector, cholesky
-from reference_impl.precise import Pair
+from reference_impl.precise import Pair, Scaled
 
 
 class Whitening:
@@ -68,8 +68,7 @@ class AR1(Whitening):
     def precisely(self, A: Array) -> Pair:
         factors = np.append(self._first, np.full(len(A) - 1, -self._rho))
         carried = precise.multiply(factors[:, np.newaxis], np.vstack([A[:1], A[:-1]]))
-        total = precise.add(carried.high, np.vstack([np.zeros_like(A[:1]), A[1:]]))
-        return precise.add(total.high, total.errors + carried.errors)
+        return precise.add_pairs(carried, Pair(np.vstack([np.zeros_like(A[:1]), A[1:]])))
 
 
 class Dense(Whitening):
@@ -87,7 +86,10 @@ class Dense(Whitening):
 
     def precisely(self, A: Array) -> Pair:
         white = self(A)
-        left_over = precise.product(
-            Pair(np.hstack([np.eye(len(A)), self._root])), Pair(np.vstack([A, -white]))
+        # A − L·white, as one product so that it cancels before it rounds.
+        left, right = np.hstack([np.eye(len(A)), self._root]), np.vstack([A, -white])
+        scales = precise.unit_scales(right, axis=1)
+        missed = precise.product(
+            Scaled(Pair(left), scales=1 / scales), Pair(right * scales[:, np.newaxis])
         )
-        return precise.add(white, self(left_over))
+        return precise.add(white, self(missed))

@@ -1,0 +1,122 @@
+"""Gram–Schmidt from the Gram matrix: each column of A is regressed on those before it.
+
+Column j's *relation* vⱼ = (−coefficients, 1, 0, …) turns A into that regression's residual Avⱼ, and
+these residuals are orthogonal. For A = [X y] the last regression is the fit.
+
+Forming A'A squares the condition number, which is harmless when A'A has no rounding error and the
+small problem is worked in long integers. That is `Exact`, and it is always right. `Refined` is a
+shortcut for large, well-conditioned problems, kept only if its own error estimate allows.
+"""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from math import hypot, sqrt
+from operator import mul
+
+import numpy as np
+
+from reference_impl import precise
+from reference_impl.arrays import Array, cached, row_norms
+from reference_impl.precise import ONE, POINT, Pair, Scaled
+from reference_impl.solver import ROUNDING
+
+
+class Elimination(ABC):
+    """The regressions of the c columns of A, each scaled by a power of two to lie below 1."""
+
+    norms: Array  # (c,): of the columns.
+    relations: Array  # (c, c): V, upper triangular with a unit diagonal.
+    lengths: Array  # (c,): of the residuals; 0 where the rounding rule finds nothing left.
+    products: Array  # (c − 1,): the earlier residuals' inner products with the last column.
+
+    @abstractmethod
+    def precise_relations(self) -> Pair:
+        """V to twice the precision, for products with A that cancel."""
+
+    def product(self, A: Scaled, relations: Pair) -> Array:
+        """A times some of the relations, to the precision that those have."""
+        return precise.product(A, relations, quick=isinstance(self, Refined))
+
+    @cached
+    def slack(self) -> Array:
+        """The residual lengths that the rounding rule would put down to rounding."""
+        return ROUNDING * row_norms(self.relations.T * self.norms)
+
+
+def eliminate(A: Scaled) -> Elimination:
+    """The regressions of the columns of [X] or [X y]."""
+    rows, columns = A.shape
+    if rows > columns and (rows > 1000 or columns > 12):
+        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+            if (shortcut := Refined(A)).trusted:
+                return shortcut
+    return Exact(A)
+
+
+class Exact(Elimination):
+    """In fixed point, to 72 decimals."""
+
+    def __init__(self, A: Scaled) -> None:
+        gram = precise.exact_gram(A)
+        norms = [sqrt(row[j] / ONE) for j, row in enumerate(gram)]
+        self._columns: list[list[int]] = []  # The triangle of V, by column and by row.
+        self._rows: list[list[int]] = []
+        self._squares: list[int] = []
+        for row in gram:
+            products = [sum(map(mul, relation, row)) >> POINT for relation in self._columns]
+            self._regress(products, row[len(products)], norms)
+        self._fixed = [column + [0] * (len(gram) - len(column)) for column in self._columns]
+        self.relations = precise.to_floats(self._fixed).T
+        self.norms, self.products = np.array(norms), np.array([p / ONE for p in products])
+        self.lengths = np.array([sqrt(square / ONE) for square in self._squares])
+
+    def _regress(self, products: list[int], square: int, norms: list[float]) -> None:
+        """Take from the next column its projection on each residual so far."""
+        shares = [
+            (p << POINT) // s if s else 0 for p, s in zip(products, self._squares, strict=True)
+        ]
+        square -= sum(map(mul, shares, products)) >> POINT
+        relation = [-sum(map(mul, row, shares[i:])) >> POINT for i, row in enumerate(self._rows)]
+        relation.append(ONE)
+        slack = ROUNDING * hypot(*map(mul, relation, norms)) / ONE
+        self._squares.append(square if square / ONE > slack**2 else 0)
+        self._columns.append(relation)
+        self._rows.append([])
+        for row, entry in zip(self._rows, relation, strict=True):
+            row.append(entry)
+
+    def precise_relations(self) -> Pair:
+        return Pair(self.relations, precise.left_over(self._fixed, self.relations.T).T)
+
+
+class Refined(Elimination):
+    """A float64 Cholesky factor, corrected once against a Gram matrix of 22 digits."""
+
+    def __init__(self, A: Scaled) -> None:
+        gram = precise.quick_gram(A)
+        triangle = np.linalg.cholesky(gram.high).T
+        V = np.linalg.inv(triangle / triangle.diagonal()[:, np.newaxis])
+        GV = precise.quick_product(gram, V)
+        nearly_diagonal = precise.quick_product(GV, V).high
+        squares = nearly_diagonal.diagonal()
+        correction = -V @ (np.triu(nearly_diagonal, 1) / squares[:, np.newaxis])
+        self._pair = precise.add(V, correction)
+        self.relations, self.lengths = self._pair.high, np.sqrt(squares)
+        self.norms = np.sqrt(gram.high.diagonal())
+        self.products = (GV.high[-1] + gram.high[-1] @ correction)[:-1]
+        # Relative to the columns' norms, A'A is off by about this many units in the 16th digit.
+        error = np.sqrt(A.shape[0]) / precise.BASE / self.norms.min()
+        self.trusted = error * self._error_growth(has_response=len(A.parts) > 1) < 1
+
+    def _error_growth(self, *, has_response: bool) -> float:
+        """How far a relative error in A'A grows: in the worst standard error or coefficient."""
+        relations = self.relations * self.norms[:, np.newaxis]
+        growth = np.sum((relations / self.lengths) ** 2, axis=1).max()
+        if not has_response:
+            return float(growth)
+        spreads = np.linalg.norm(relations[:-1, :-1] / self.lengths[:-1], axis=1)
+        errors = spreads.max() * spreads * np.linalg.norm(relations[:, -1])
+        return float(np.max([growth, *errors / np.abs(relations[:-1, -1])]))
+
+    def precise_relations(self) -> Pair:
+        return self._pair
