@@ -27,7 +27,6 @@ Array = NDArray[np.float64]
 BlockTally = Callable[[np.random.Generator, int], ArrayLike]
 
 BLOCK_VALUES = 2**17  # few enough to stay in cache, enough to hide the interpreter
-BLOCKS_PER_TASK = 8
 
 
 def block_size_for(n: int) -> int:
@@ -51,6 +50,7 @@ class Job:
     block_size: int
     seed: int
     key: str
+    blocks_per_task: int = 8  # changes the scheduling only
 
     def __post_init__(self) -> None:
         if min(self.replicates, self.block_size) < 1:
@@ -84,7 +84,7 @@ class Threads:
     workers: int
 
     def tallies(self, job: Job, blocks: range) -> Iterator[Array]:
-        runs = tasks(blocks, self.workers, BLOCKS_PER_TASK)
+        runs = tasks(blocks, self.workers, job.blocks_per_task)
         return in_order((self.executor.submit(job.tally_blocks, run) for run in runs), self.workers)
 
 

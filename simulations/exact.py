@@ -89,7 +89,7 @@ class Sampling:
 
     @property
     def df(self) -> int:
-        return self.design.n - self.design.k
+        return int(self.design.n - self.design.k)
 
     @property
     def is_white(self) -> bool:
@@ -134,8 +134,8 @@ class Sampling:
             return Spectrum(*map(np.append, top, bottom)).cdf()
         # Moving y within the span of X changes no residual, and so can absorb `mean`.
         centre = self._whiten(self._residual_mean + mean @ W / length)
-        top = np.column_stack([W @ self.root, np.full(len(W), new_sd)])
-        form = top.T @ top
+        loadings = np.column_stack([W @ self.root, np.full(len(W), new_sd)])
+        form = loadings.T @ loadings
         form[:-1, :-1] -= critical**2 * self._form(variance)
         return Spectrum.of(form, np.append(centre, 0)).cdf()
 

@@ -132,3 +132,13 @@ NORMAL = Normal()
 BOUNDED_SYMMETRIC = Uniform()
 BOUNDED_SKEWED = BoundedSkewed()
 BOUNDED_HEAVY = Contaminated(share=0.05, scale=8, base=Uniform())  # symmetric, kurtosis 21.5
+
+LAWS: dict[str, type[Law]] = {  # as study files name them
+    "normal": Normal,
+    "t": StudentT,
+    "laplace": Laplace,
+    "skewed": Skewed,
+    "lognormal": Lognormal,
+    "uniform": Uniform,
+    "contaminated": Contaminated,
+}

@@ -1,0 +1,72 @@
+"""`hatlab simulate`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+
+from hatlab.commands import shell
+from hatlab.output import require_writable
+
+FILES = ("index.html", "simulate.json", "simulate.csv")
+
+
+def simulate(
+    study: Annotated[
+        str | None,
+        typer.Argument(help="A TOML file, or a built-in study. Leave it out to list those."),
+    ] = None,
+    reps: Annotated[
+        float | None, typer.Option(metavar="R", help="Replicates of each scenario, such as 1e6.")
+    ] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(metavar="SE", help="Run until no Monte Carlo standard error exceeds this."),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="S", help="Override the study's seed.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="W", help="Cores to use; all of them by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    replay: Annotated[
+        int | None,
+        typer.Option(metavar="I", help="Show the data and estimates of replicate I, from 0."),
+    ] = None,
+    allow_code: Annotated[
+        bool, typer.Option("--allow-code", help="Let the study run the Python files that it names.")
+    ] = False,
+    as_json: shell.JsonOption = False,
+    out: shell.OutOption = shell.DEFAULT_OUT,
+) -> None:
+    """Measure coverage, bias and power by simulation, beside the exact values."""
+    from hatlab import simulation
+
+    if study is None:
+        catalogue = simulation.simulate()
+        print(catalogue.json_text().rstrip() if as_json else catalogue)
+        return
+    try:
+        # What a user's method prints must not land in the JSON.
+        with shell.refusing(), shell.progress("Simulating") as report, redirect_stdout(sys.stderr):
+            require_writable(out, FILES if replay is None else ())
+            result = simulation.simulate(
+                study,
+                reps=reps,
+                precision=precision,
+                seed=seed,
+                workers=workers,
+                scheduler=scheduler,
+                checkpoints=out,
+                replay=replay,
+                allow_code=allow_code,
+                progress=report,
+            )
+    except KeyboardInterrupt:
+        print("hatlab: interrupted. Run the same command to carry on from here.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    shell.finish(result, out=out, as_json=as_json)

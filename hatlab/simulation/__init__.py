@@ -1,0 +1,78 @@
+"""`hatlab.simulate`: does an interval cover, on this design and with these errors?"""
+
+import os
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from hatlab.errors import InputError
+from hatlab.simulation.documents import Given, built_in_names, open_study
+from hatlab.simulation.results import Catalogue, Replayed, Simulation
+from hatlab.simulation.settings import Options
+from hatlab.simulation.studies import resolve
+from hatlab.toml_files import validate
+from simulations import replays
+from simulations.errors import StudyError
+from simulations.lab import run_study
+from simulations.study import Study
+
+
+def simulate(
+    study: Given | None = None,
+    *,
+    reps: float | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    checkpoints: str | os.PathLike[str] | None = None,
+    replay: int | None = None,
+    allow_code: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Simulation | Replayed | Catalogue:
+    """Run a study: a built-in name, a TOML file, or a dict of its tables. With none, list them.
+
+    `reps` or `precision` (the largest Monte Carlo standard error) and `seed` override the study's.
+    `workers` and `scheduler` (a Dask address) change the speed, and never the figures.
+    `checkpoints` is a folder in which an unfinished run is kept, and from which it resumes.
+    `replay` returns that one replicate, counting from 0, in place of the study.
+    `allow_code` lets the study's methods name Python files; functions in a dict need no leave.
+    """
+    if study is None:
+        return Catalogue({name: open_study(name).settings.title for name in built_in_names()})
+    given = {
+        "replicates": reps,
+        "precision": precision,
+        "seed": seed,
+        "workers": workers,
+        "replay": replay,
+    }
+    given = {key: value for key, value in given.items() if value is not None}
+    options, document = validate(given, Options, source="Options"), open_study(study)
+    try:
+        resolved = resolve(document, options, allow_code=allow_code)
+        remake = _command(study, resolved, options.replay, allow_code)
+        if options.replay is not None:
+            scenarios = replays.replay(resolved, options.replay)
+            return Replayed(resolved.title, options.replay, scenarios, resolved.varied, remake)
+        finished = run_study(
+            resolved,
+            workers=options.workers,
+            scheduler=scheduler,
+            checkpoints=None if checkpoints is None else Path(checkpoints),
+            report=progress,
+        )
+    except StudyError as error:
+        raise InputError(f"{document.name}: {error}") from None
+    return Simulation(finished.results, remake, finished.checkpoint)
+
+
+def _command(given: Given, study: Study, replay: int | None, allow_code: bool) -> str:
+    length = {"precision": study.precision} if study.precision else {"reps": study.replicates}
+    options = {"seed": study.seed, **(length if replay is None else {"replay": replay})}
+    if isinstance(given, Mapping):
+        return f"hatlab.simulate(study, {', '.join(f'{k}={v}' for k, v in options.items())})"
+    flags = [word for key, value in options.items() for word in (f"--{key}", str(value))]
+    return shlex.join(
+        ["hatlab", "simulate", os.fspath(given), *flags, *["--allow-code"] * allow_code]
+    )

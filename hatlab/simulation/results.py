@@ -1,0 +1,211 @@
+"""What `simulate` returns: a study's results, one replayed replicate, or the built-in studies."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hatlab.result import Result
+from reports import simulation_tables as tables
+from simulations.records import Replay, Results, label
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from rich.console import RenderableType
+
+ROWS_IN_TERMINAL = 60
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation(Result):
+    command = "simulate"
+
+    results: Results
+    remake: str  # the command that gives these results again
+    checkpoint: Path | None
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each figure: its settings, method, term, measure, estimate, mcse, exact…"""
+        keys = dict.fromkeys(key for row in self.results.rows for key in row.settings)
+        return [keys | _flat(row) for row in self.results.rows]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """The rows as a tidy DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self.rows).astype(dict.fromkeys(["exact", "nominal", "truth"], float))
+
+    @property
+    def seconds(self) -> float:
+        """The time spent on replicates, without start-up, exact values or the report."""
+        return self.results.seconds
+
+    @property
+    def ok(self) -> bool:
+        """False if a published figure was not reproduced. Poor coverage is a finding, no fault."""
+        return all(comparison.agrees for comparison in self.results.comparisons)
+
+    def to_json(self) -> dict[str, Any]:
+        results = self.results
+        return {
+            "title": results.title,
+            "finding": asdict(results.finding),
+            "rows": self.rows,
+            "failures": [_flat(failure) for failure in results.failures],
+            "published": [asdict(c) | {"row": _flat(c.row)} for c in results.comparisons],
+            "notes": results.notes,
+            "seed": results.seed,
+            "seconds": results.seconds,
+        }
+
+    def page(self) -> str:
+        from reports.simulation import study_page
+
+        return study_page(self.results, self.remake)
+
+    def files(self) -> dict[str, str | bytes]:
+        rows = self.rows
+        return super().files() | {"simulate.csv": _csv([rows[0], *map(dict.values, rows)])}
+
+    def save(self, out: str | os.PathLike[str] = "hatlab-report") -> Path:
+        """Write the report, JSON and CSV into a folder, and only then delete the checkpoint."""
+        report = super().save(out)
+        if self.checkpoint:
+            self.checkpoint.unlink(missing_ok=True)
+        return report
+
+    def summary(self) -> "RenderableType":
+        results = self.results
+        shown = results.rows
+        if len(shown) > ROWS_IN_TERMINAL:
+            shown = tuple(row for row in shown if row.term in results.focus)[:ROWS_IN_TERMINAL]
+        table = tables.figures(shown, results.varied)
+        hidden = len(results.rows) - len(shown)
+        return _stacked(
+            results.title,
+            _terminal_table(table),
+            *([f"{hidden:,} more rows are in the saved table."] if hidden else []),
+            "",
+            results.finding.headline,
+            *(f"  {line}" for line in (*results.finding.details, *results.notes)),
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Replayed(Result):
+    """Its files are named after the replicate, so that they leave the study's report in place."""
+
+    command = "simulate"
+
+    title: str
+    replicate: int
+    scenarios: Sequence[Replay]
+    varied: tuple[str, ...]
+    remake: str
+
+    def to_json(self) -> dict[str, Any]:
+        scenarios = [
+            _flat(replay) | {"estimates": [vars(estimate) for estimate in replay.estimates]}
+            for replay in self.scenarios
+        ]
+        return {"title": self.title, "replicate": self.replicate, "scenarios": scenarios}
+
+    def page(self) -> str:
+        from reports.simulation import replay_page
+
+        return replay_page(self._heading, self.scenarios, self.varied, self.remake)
+
+    def files(self) -> dict[str, str | bytes]:
+        stem = f"replay-{self.replicate}"
+        terms = dict.fromkeys(term for replay in self.scenarios for term in replay.terms)
+        lines = [
+            [
+                label(replay.settings, self.varied),
+                y,
+                *map(dict(zip(replay.terms, x, strict=True)).get, terms),
+            ]
+            for replay in self.scenarios
+            for x, y in zip(replay.X, replay.y, strict=True)
+        ]
+        data = _csv([["scenario", "y", *terms], *lines])
+        return {f"{stem}.html": self.page(), f"{stem}.json": self.json_text(), f"{stem}.csv": data}
+
+    def save(self, out: str | os.PathLike[str] = "hatlab-report") -> Path:
+        return super().save(out).with_name(f"replay-{self.replicate}.html")
+
+    def summary(self) -> "RenderableType":
+        return _stacked(
+            self._heading, _terminal_table(tables.replayed(self.scenarios, self.varied))
+        )
+
+    @property
+    def _heading(self) -> str:
+        return f"{self.title}: replicate {self.replicate}"
+
+
+@dataclass(frozen=True, repr=False)
+class Catalogue(Result):
+    command = "simulate"
+
+    titles: Mapping[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"studies": [{"name": name, "title": title} for name, title in self.titles.items()]}
+
+    def page(self) -> str:
+        from reports.simulation import catalogue_page
+
+        return catalogue_page(self._table)
+
+    def summary(self) -> "RenderableType":
+        advice = "Run one with `hatlab simulate NAME`, or name a TOML file of your own."
+        return _stacked(_terminal_table(self._table), advice)
+
+    @property
+    def _table(self) -> tables.Table:
+        return tables.Table(["study", "title"], [list(pair) for pair in self.titles.items()], 2)
+
+
+def _flat(record: Any) -> dict[str, Any]:
+    """Return a record's fields, with its settings spread out in front."""
+    fields = dict(vars(record))
+    return {**fields.pop("settings"), **fields}
+
+
+def _csv(lines: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, line) for line in lines)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    """Leave an undefined number blank, and keep a spreadsheet from taking text for a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return None if value != value else value
+
+
+def _terminal_table(table: tables.Table) -> "RenderableType":
+    from rich import box
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (
+        Column(Text(name), justify="left" if j < table.labels else "right", overflow="fold")
+        for j, name in enumerate(table.header)
+    )
+    shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for row in table.rows:
+        shown.add_row(*map(Text, row))
+    return shown
+
+
+def _stacked(*parts: "RenderableType") -> "RenderableType":
+    from rich.console import Group
+
+    return Group(*parts)

@@ -1,0 +1,151 @@
+"""The keys of a study file, and the values that each may take."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from hatlab.toml_files import Table, suggestion
+from simulations.designs import KINDS
+from simulations.laws import LAWS
+from simulations.measures import MEASURES
+from simulations.methods import METHODS
+from simulations.study import MOST_REPLICATES
+from simulations.targets import TARGETS
+
+MOST_ROWS = 10**6
+MOST_COLUMNS = 200
+OWN_METHOD = re.compile(r"(.+\.py):(\w+)")
+
+T = TypeVar("T")
+
+
+def _as_list(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    values = list(value) if isinstance(value, list | tuple | range) else [value]
+    if not values:
+        raise ValueError("the list is empty. Give at least one value, or leave the key out")
+    return values
+
+
+def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, but got {str(value).lower()}")
+    return value
+
+
+def _one_of(choices: Iterable[str]) -> Callable[[str], str]:
+    """Accept a name however it is capitalised, hyphenated or spaced."""
+    by_letters = {_letters(choice): choice for choice in choices}
+
+    def choose(word: str) -> str:
+        if _letters(word) not in by_letters:
+            raise ValueError(f'"{word:.60}" is unknown. {suggestion(word, by_letters.values())}')
+        return by_letters[_letters(word)]
+
+    return choose
+
+
+def _letters(word: str) -> str:
+    return re.sub(r"[-–_ ]", "", word.lower())
+
+
+def _method(value: Any) -> Any:
+    if callable(value) or (isinstance(value, str) and OWN_METHOD.fullmatch(value)):
+        return value
+    if ":" in str(value) or ".py" in str(value):
+        raise ValueError(f'name your own method as "file.py:function", not as "{value}"')
+    return _one_of(METHODS)(str(value))
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+Real = Annotated[float, BeforeValidator(_not_a_flag)]
+Correlation = Annotated[Real, Field(gt=-1, lt=1)]
+Probability = Annotated[Real, Field(gt=0, lt=1)]
+Amount = Annotated[Real, Field(ge=-1e30, le=1e30)]
+Ratio = Annotated[Real, Field(gt=0), Field(ge=0.0001, le=10_000)]
+
+
+class DesignTable(Table):
+    kind: Many[Annotated[str, AfterValidator(_one_of(KINDS))]] = ("gaussian",)
+    n: Many[Annotated[Whole, Field(ge=2, le=MOST_ROWS)]] = ()
+    p: Many[Annotated[Whole, Field(ge=1, lt=MOST_COLUMNS)]] = (1,)
+    correlation: Many[Correlation] = (0.0,)
+    persistence: Many[Correlation] = (0.0,)
+    treated: Many[Annotated[Whole, Field(ge=1)]] = ()
+    redraw: Many[bool] = (False,)
+    data: Any = None
+    formula: Many[str] = ()
+
+
+class MeanTable(Table):
+    effect: Many[Amount] = ()
+    coefficients: dict[str, Many[Amount]] = Field(default_factory=dict)
+    omitted: dict[str, Many[Amount]] = Field(default_factory=dict)
+    curvature: Many[Amount] = ()
+
+
+class ErrorsTable(Table):
+    law: Many[Annotated[str, AfterValidator(_one_of(LAWS))]] = ("normal",)
+    df: Many[Annotated[Real, Field(gt=2)]] = (5.0,)
+    share: Many[Probability] = (0.1,)
+    scale: Many[Ratio] = (5.0,)
+    sigma: Many[Annotated[Real, Field(gt=0, le=1e30)]] = ()
+    ar1: Many[Correlation] = (0.0,)
+    random_walk: Many[bool] = ()
+    sd_ratio: Many[Ratio] = (1.0,)
+    sd_by: Many[str] = ()
+
+
+class AnalysisTable(Table):
+    methods: Many[Annotated[Any, AfterValidator(_method)]] = ("classical",)
+    targets: Many[Annotated[str, AfterValidator(_one_of(TARGETS))]] = ()
+    measures: Many[Annotated[str, AfterValidator(_one_of(MEASURES))]] = ("coverage",)
+    alpha: Many[Annotated[Probability, Field(ge=1e-9)]] = (0.05,)
+    quantile: Many[Annotated[str, AfterValidator(_one_of(["t", "normal"]))]] = ("t",)
+    lags: Many[Annotated[Whole, Field(ge=0, le=1000)]] = ()
+    contrasts: dict[str, dict[str, Amount]] = Field(default_factory=dict)
+    f_tests: dict[str, Many[str]] = Field(default_factory=dict)
+    at: dict[str, Many[Amount | str]] = Field(default_factory=dict)
+    exact_up_to: Annotated[Whole, Field(ge=0, le=10_000)] = 2000
+
+
+class PublishedFigure(Table):
+    where: dict[str, bool | int | float | str]
+    value: Real
+
+
+class PublishedTable(Table):
+    source: str
+    decimals: Annotated[Whole, Field(ge=0, le=15)]
+    replicates: Annotated[Whole, Field(ge=1)] | None = None
+    figures: tuple[PublishedFigure, ...]
+
+
+class Length(Table):
+    """What both a study and the command line may set."""
+
+    seed: Annotated[Whole, Field(ge=0, lt=2**128)] = 1
+    replicates: Annotated[Whole, Field(ge=1, le=MOST_REPLICATES)] | None = None
+    precision: Annotated[Real, Field(gt=0)] | None = None
+
+
+class Options(Length):
+    workers: Annotated[Whole, Field(ge=1, le=1024)] | None = None
+    replay: Annotated[Whole, Field(ge=0, lt=MOST_REPLICATES)] | None = None
+
+
+class StudyFile(Length):
+    title: str = ""
+    description: str = ""
+    design: DesignTable
+    mean: MeanTable = MeanTable()
+    errors: ErrorsTable = ErrorsTable()
+    analysis: AnalysisTable = AnalysisTable()
+    published: tuple[PublishedTable, ...] = ()

@@ -1,0 +1,47 @@
+"""The pages of `hatlab simulate`."""
+
+from collections.abc import Sequence
+
+from reports import simulation_tables as tables
+from reports.page import render
+from simulations.records import Replay, Results, label
+
+ROWS_ON_PAGE = 2000
+
+
+def study_page(results: Results, command: str) -> str:
+    from reports.simulation_figures import curves, zip_plot
+
+    rows, varied = results.rows, results.varied
+    settings = {key: value for row in rows for key, value in row.settings.items()}
+    low, high = (pick(row.replicates for row in rows) for pick in (min, max))
+    return render(
+        "simulation.html",
+        title=results.title,
+        command=command,
+        seed=results.seed,
+        results=results,
+        stats=[
+            ("Scenarios", f"{len({tuple(row.settings.items()) for row in rows}):,}"),
+            ("Replicates of each", f"{low:,}" if low == high else f"{low:,} to {high:,}"),
+            ("Seconds simulating", f"{results.seconds:.2f}"),
+        ],
+        shared=label(settings, tuple(key for key in settings if key not in varied)),
+        sections=curves(results),
+        zips=[zip_plot(intervals, varied) for intervals in results.zips],
+        published=tables.published(results.comparisons, varied),
+        sources=dict.fromkeys(comparison.source for comparison in results.comparisons),
+        failures=tables.failures(results.failures[:ROWS_ON_PAGE], varied),
+        table=tables.figures(rows[:ROWS_ON_PAGE], varied, counts=True),
+    )
+
+
+def replay_page(
+    title: str, replays: Sequence[Replay], varied: tuple[str, ...], command: str
+) -> str:
+    table = tables.replayed(replays, varied)
+    return render("simulation_table.html", title=title, command=command, table=table)
+
+
+def catalogue_page(table: tables.Table) -> str:
+    return render("simulation_table.html", title="Built-in studies", table=table)

@@ -1,0 +1,84 @@
+"""A study's results as tables of text, for the page and the terminal alike."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from simulations.records import Comparison, Failure, Replay, Row, label, spelled
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    labels: int  # how many leading columns are text
+
+
+def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = False) -> Table:
+    labels = [*varied, "method", "term", "measure"]
+    counts = counts or any(row.failed for row in rows)
+    return Table(
+        [*labels, "estimate", "MCSE", "exact", *["replicates", "failed"] * counts],
+        [
+            [
+                *(spelled(row.settings.get(key, "")) for key in varied),
+                *(row.method, row.term, row.measure),
+                *(_to_its_error(value, row.mcse) for value in (row.estimate, row.mcse, row.exact)),
+                *[f"{row.replicates:,}", f"{row.failed:,}"] * counts,
+            ]
+            for row in rows
+        ],
+        len(labels),
+    )
+
+
+def published(comparisons: Sequence[Comparison], varied: tuple[str, ...]) -> Table:
+    header = ["scenario", "figure", "published", "simulated", "MCSE", "exact", "reproduced"]
+    rows = [
+        [
+            label(c.row.settings, varied),
+            f"{c.row.measure}: {c.row.method} for {c.row.term}",
+            f"{c.published:g}",
+            *(_to_its_error(x, c.row.mcse) for x in (c.row.estimate, c.row.mcse, c.row.exact)),
+            "yes" if c.agrees else "no",
+        ]
+        for c in comparisons
+    ]
+    return Table(header, rows, 2)
+
+
+def failures(accounts: Sequence[Failure], varied: tuple[str, ...]) -> Table:
+    rows = [
+        [
+            label(f.settings, varied),
+            f.method,
+            f.reason,
+            str(f.first),
+            f"{f.failed:,} of {f.replicates:,}",
+        ]
+        for f in accounts
+    ]
+    return Table(["scenario", "method", "first reason", "first replicate", "failed"], rows, 3)
+
+
+def replayed(replays: Sequence[Replay], varied: tuple[str, ...]) -> Table:
+    header = [*varied, "method", "term", "outcome", "truth", "estimate", "lower", "upper"]
+    rows = [
+        [
+            *(spelled(replay.settings.get(key, "")) for key in varied),
+            *(e.method, e.term, e.failure or {True: "covers", False: "misses", None: ""}[e.covers]),
+            *("" if math.isnan(x) else f"{x:.5g}" for x in (e.truth, e.estimate, e.lower, e.upper)),
+        ]
+        for replay in replays
+        for e in replay.estimates
+    ]
+    return Table(header, rows, len(varied) + 3)
+
+
+def _to_its_error(value: float | None, mcse: float) -> str:
+    """Round to the second digit of the Monte Carlo standard error; more would be noise."""
+    if value is None:
+        return ""
+    if not math.isfinite(value):
+        return "undefined"
+    decimals = 1 - math.floor(math.log10(mcse)) if 0 < mcse < math.inf else 4
+    return f"{value:z.{decimals}f}" if 0 <= decimals <= 8 else f"{value:.5g}"

@@ -1,0 +1,78 @@
+"""How far a run has come, kept in a file so that a killed run can carry on.
+
+The file's name is a digest of the study, so a changed study neither reads it nor overwrites it.
+"""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from simulations.engine import Array
+from simulations.errors import StudyError
+
+FORMAT = 1
+SECONDS_BETWEEN_SAVES = 1.0
+
+
+class Progress(NamedTuple):
+    """One experiment's state. It is replaced whole, so an interrupt cannot leave half a block."""
+
+    goal: int  # replicates
+    blocks: int
+    totals: Array
+    first_failures: Array  # for each cell, the first block with a failure, or infinity
+    seconds: float
+
+
+class Checkpoint:
+    def __init__(self, folder: Path | None, digest: str) -> None:
+        self.digest = digest
+        self.path = None if folder is None else folder / f"checkpoint-{digest[:16]}.json"
+        self._due = time.monotonic() + SECONDS_BETWEEN_SAVES
+
+    def load(self) -> list[Progress] | None:
+        if self.path is None or not self.path.exists():
+            return None
+        try:
+            saved = json.loads(self.path.read_bytes())
+            if saved["format"] == FORMAT and saved["study"] == self.digest:
+                return [_progress(**state) for state in saved["experiments"]]
+            problem = "was written by a newer hatlab, or for another study"
+        except (OSError, ValueError, KeyError, TypeError):
+            problem = "cannot be read"
+        raise StudyError(f"The checkpoint {self.path} {problem}. Delete it to start afresh.")
+
+    def save_if_due(self, states: list[Progress]) -> None:
+        if self.path is not None and (start := time.monotonic()) >= self._due:
+            self.save(states)
+            # A large grid is saved less often, so that saving stays a small part of the time.
+            self._due = start + max(SECONDS_BETWEEN_SAVES, 50 * (time.monotonic() - start))
+
+    def save(self, states: list[Progress]) -> None:
+        if self.path is None:
+            return
+        saved = {
+            "format": FORMAT,
+            "study": self.digest,
+            "experiments": [s._asdict() for s in states],
+        }
+        draft = self.path.with_name(f".{self.path.stem}-{os.getpid()}")
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(json.dumps(saved, default=np.ndarray.tolist))
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(self.path)
+        except OSError as error:
+            raise StudyError(f"Cannot write {self.path}: {error.strerror}.") from None
+
+
+def _progress(
+    goal: int, blocks: int, totals: list[float], first_failures: list[float], seconds: float
+) -> Progress:
+    return Progress(goal, blocks, np.array(totals, float), np.array(first_failures, float), seconds)

@@ -1,0 +1,96 @@
+"""A user's Python function as a method of analysis, called once for each replicate."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simulations.engine import Array
+from simulations.errors import StudyError
+from simulations.estimates import Analysis, Bare, Joint, Tabulated
+from simulations.methods import Method
+from simulations.scenarios import Sample
+
+EXTRAS = ("alpha", "rng")
+RETURNS = "(coef, se), (coef, covariance) or (coef, lower, upper)"
+
+
+@dataclass(frozen=True)
+class OwnMethod(Method):
+    """`function(X, y)` returns (coef, se), (coef, covariance) or (coef, lower, upper).
+
+    If it has a parameter `alpha` or `rng`, it is given the level or a seeded generator.
+    A replicate in which it raises an exception is counted as failed.
+    """
+
+    function: Callable[..., Any]
+    extras: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, function: Callable[..., Any]) -> "OwnMethod":
+        try:
+            signature = inspect.signature(function)
+            extras = tuple(extra for extra in EXTRAS if extra in signature.parameters)
+            signature.bind("X", "y", **dict.fromkeys(extras))
+        except (TypeError, ValueError) as error:
+            raise StudyError(
+                f"The method {name} must be a function of (X, y), and perhaps of alpha and rng, "
+                f"but calling it so gives: {error}."
+            ) from None
+        return cls(name, function, extras)
+
+    def analyse(self, sample: Sample) -> Analysis:
+        designs = np.ascontiguousarray(sample.world.X.T)
+        options = {extra: _extra(extra, sample) for extra in self.extras}
+        answers, reasons = {}, {}
+        for i, y in enumerate(sample.Y.T.copy()):
+            try:
+                # A copy, since the function may write in its arguments.
+                answer = self.function(designs[i % len(designs)].copy(), y, **options)
+                answers[i] = _snapshot(answer)
+            except (Exception, SystemExit) as error:
+                reasons[i] = f"{type(error).__name__}: {error}"
+        if not answers:
+            return Analysis(None, reasons)
+        return Analysis(self._gather(answers, designs.shape[2], sample.Y.shape[1]), reasons)
+
+    def _gather(self, answers: dict[int, Any], k: int, m: int) -> Joint | Bare:
+        try:
+            parts = [np.array(part, float) for part in zip(*answers.values(), strict=True)]
+        except (TypeError, ValueError):
+            parts = []
+        block = [_spread(part, list(answers), m) for part in parts]
+        shapes = [part.shape[1:] for part in parts]
+        if shapes == [(k,), (k, k)]:
+            return Tabulated(*block)
+        if shapes == [(k,), (k,)]:
+            return Bare(block[0], se=np.where(block[1] >= 0, block[1], np.nan))
+        if shapes == [(k,), (k,), (k,)]:
+            return Bare(
+                block[0], limits=(block[1], np.where(block[1] <= block[2], block[2], np.nan))
+            )
+        raise StudyError(
+            f"The method {self.name} must always return {RETURNS}, with an entry for each of the "
+            f"{k} columns of X, but returned {next(iter(answers.values()))!r:.200}."
+        )
+
+
+def _extra(name: str, sample: Sample) -> object:
+    if name == "alpha":
+        return sample.world.scenario.alpha
+    # A stream of the block's own, which no other method's draws can move.
+    return np.random.default_rng(sample.rng.bit_generator.seed_seq.generate_state(4))
+
+
+def _snapshot(answer: Any) -> Any:
+    """Copy the parts of an answer, in case the function reuses its arrays."""
+    return [np.array(part) for part in answer] if isinstance(answer, tuple | list) else answer
+
+
+def _spread(part: Array, answered: list[int], m: int) -> Array:
+    """Move replicates to the last axis, with NaN for those that gave no answer."""
+    block = np.full((*part.shape[1:], m), np.nan)
+    block[..., answered] = np.moveaxis(part, 0, -1)
+    return block
