@@ -40,14 +40,16 @@ class BlockSolution(Solution):
 
     def __init__(self, factor: Factor, Y: Array) -> None:
         self.factor = factor
-        with np.errstate(invalid="ignore"):  # The caller names a non-finite entry.
+        with np.errstate(
+            invalid="ignore", over="ignore"
+        ):  # The caller names an entry that is out of range.
             self.effects = effects = factor.basis.T @ Y
             self.residuals = residuals = factor.basis @ effects
             np.subtract(Y, residuals, out=residuals)
-        self.residual_norm = np.sqrt(column_dots(residuals, residuals))
-        if self._may_be_perfect():
-            perfect = self.residual_norm <= self.slack
-            residuals[:, perfect] = self.residual_norm[perfect] = 0.0
+            self.residual_norm = np.sqrt(column_dots(residuals, residuals))
+            if self._may_be_perfect():
+                perfect = self.residual_norm < self.slack
+                residuals[:, perfect] = self.residual_norm[perfect] = 0.0
 
     @cached
     def coef(self) -> Array:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from reference_impl.arrays import Array
 
+MOST_COLUMNS = 2000
+
 
 class RegressionError(ValueError):
     """The input is unusable, or what was asked for is undefined on it."""
@@ -55,6 +57,10 @@ def as_matrix(X: ArrayLike) -> Array:
             f"X must have shape (n, k) with n, k ≥ 1, but has shape {matrix.shape}; "
             "for one predictor x, pass np.column_stack([np.ones(len(x)), x])."
         )
+    if matrix.shape[1] > MOST_COLUMNS:
+        raise RegressionError(
+            f"X has {matrix.shape[1]} columns, but the limit is {MOST_COLUMNS}; is it transposed?"
+        )
     return require_finite(matrix, "X")
 
 
@@ -92,9 +98,8 @@ def as_index(index: object, size: int, what: str = "column") -> int:
 def as_number(value: object, name: str, low: float = -np.inf, high: float = np.inf) -> float:
     """A number strictly between `low` and `high`."""
     if not isinstance(value, Real) or not low < float(value) < high:
-        raise RegressionError(
-            f"{name} must be a number strictly between {low:g} and {high:g}, but is {value!r}."
-        )
+        limits = "" if low == -high == -np.inf else f" strictly between {low:g} and {high:g}"
+        raise RegressionError(f"{name} must be a finite number{limits}, but is {value!r}.")
     return float(value)
 
 

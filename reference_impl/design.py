@@ -37,13 +37,17 @@ class Design:
         self.X = as_matrix(X).copy(order="F")
         self.X.flags.writeable = False
         rows, self.k = self.X.shape
-        self.names = [f"column {j}" for j in range(self.k)] if names is None else list(names)
+        self.names = (
+            [f"column {j}" for j in range(self.k)] if names is None else list(map(str, names))
+        )
         self.row_names = range(rows) if row_names is None else row_names
         if (len(self.row_names), len(self.names)) != self.X.shape:
             raise RegressionError(
                 f"X has shape {self.X.shape}, but {len(self.row_names)} rows "
                 f"and {len(self.names)} columns are named."
             )
+        if whitening and weights is not None:
+            raise RegressionError("Give weights or a whitening, not both.")
         self.whitening = whitening or (
             Whitening(rows) if weights is None else Weights(rows, weights)
         )
@@ -66,11 +70,10 @@ class Design:
         if y.ndim == 1:
             return ExactSolution(self._white, self.whitening.precisely(y[:, np.newaxis]))
         solution = BlockSolution(self.block_factor, self.whitening(y))
-        if not np.isfinite(solution.residual_norm.max()):
-            require_finite(y, "y")
-            raise RegressionError(
-                "The squares of y overflow; rescale the block, or fit its columns one by one."
-            )
+        if not 1e-150 < solution.residual_norm.min() <= solution.residual_norm.max() < 1e150:
+            sizes = np.abs(require_finite(y, "y")).max(axis=0)
+            if ((sizes > 1e140) | ((sizes < 1e-130) & (sizes > 0))).any():
+                raise RegressionError("A block's values must lie from 1e-130 to 1e140; rescale y.")
         return solution
 
     @cached

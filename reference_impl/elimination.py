@@ -20,6 +20,8 @@ from reference_impl.arrays import Array, cached, row_norms
 from reference_impl.precise import ONE, POINT, Pair, Scaled
 from reference_impl.solver import ROUNDING
 
+EPSILON = 2.0**-53
+
 
 class Elimination(ABC):
     """The regressions of the c columns of A, each scaled by a power of two to lie below 1."""
@@ -28,6 +30,7 @@ class Elimination(ABC):
     relations: Array  # (c, c): V, upper triangular with a unit diagonal.
     lengths: Array  # (c,): of the residuals; 0 where the rounding rule finds nothing left.
     products: Array  # (c − 1,): the earlier residuals' inner products with the last column.
+    remainder: float  # The last residual's squared length, before the rounding rule.
 
     @abstractmethod
     def precise_relations(self) -> Pair:
@@ -35,7 +38,7 @@ class Elimination(ABC):
 
     def product(self, A: Scaled, relations: Pair) -> Array:
         """A times some of the relations, to the precision that those have."""
-        return precise.product(A, relations, quick=isinstance(self, Refined))
+        return precise.product(A, relations)
 
     @cached
     def slack(self) -> Array:
@@ -46,9 +49,11 @@ class Elimination(ABC):
 def eliminate(A: Scaled) -> Elimination:
     """The regressions of the columns of [X] or [X y]."""
     rows, columns = A.shape
-    if rows > columns and (rows > 1000 or columns > 12):
+    # Long integers cost c³ steps of Python, so the wider A is, the more is worth trying first.
+    depths = [1, 2] if columns > 24 else [1] if columns > 12 or rows > 1000 else []
+    for depth in depths:
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            if (shortcut := Refined(A)).trusted:
+            if (shortcut := Refined(A, depth)).trusted:
                 return shortcut
     return Exact(A)
 
@@ -79,6 +84,7 @@ class Exact(Elimination):
         relation = [-sum(map(mul, row, shares[i:])) >> POINT for i, row in enumerate(self._rows)]
         relation.append(ONE)
         slack = ROUNDING * hypot(*map(mul, relation, norms)) / ONE
+        self.remainder = square / ONE if square / ONE > precise.NOISE else 0.0
         self._squares.append(square if square / ONE > slack**2 else 0)
         self._columns.append(relation)
         self._rows.append([])
@@ -90,33 +96,42 @@ class Exact(Elimination):
 
 
 class Refined(Elimination):
-    """A float64 Cholesky factor, corrected once against a Gram matrix of 22 digits."""
+    """A float64 Cholesky factor, corrected against a Gram matrix of 16 + 6·depth digits."""
 
-    def __init__(self, A: Scaled) -> None:
-        gram = precise.quick_gram(A)
+    def __init__(self, A: Scaled, depth: int) -> None:
+        gram, self._depth = precise.split_gram(A, depth), depth
         triangle = np.linalg.cholesky(gram.high).T
-        V = np.linalg.inv(triangle / triangle.diagonal()[:, np.newaxis])
-        GV = precise.quick_product(gram, V)
-        nearly_diagonal = precise.quick_product(GV, V).high
-        squares = nearly_diagonal.diagonal()
-        correction = -V @ (np.triu(nearly_diagonal, 1) / squares[:, np.newaxis])
-        self._pair = precise.add(V, correction)
-        self.relations, self.lengths = self._pair.high, np.sqrt(squares)
-        self.norms = np.sqrt(gram.high.diagonal())
+        V = Pair(np.asarray(np.linalg.inv(triangle / triangle.diagonal()[:, np.newaxis]), float))
+        for _ in range(depth):
+            GV = precise.split_product(gram, V, depth)
+            VGV = precise.split_product(GV, V, depth).high  # Diagonal, if V were right.
+            squares, overlaps = VGV.diagonal(), np.triu(VGV, 1)
+            correction = -V.high @ (overlaps / squares[:, np.newaxis])
+            V = precise.add_pairs(V, Pair(correction))
+        self._pair, self.relations, self.lengths = V, V.high, np.sqrt(squares)
+        self.norms, self.remainder = np.sqrt(gram.high.diagonal()), squares[-1]
         self.products = (GV.high[-1] + gram.high[-1] @ correction)[:-1]
-        # Relative to the columns' norms, A'A is off by about this many units in the 16th digit.
-        error = np.sqrt(A.shape[0]) / precise.BASE / self.norms.min()
-        self.trusted = error * self._error_growth(has_response=len(A.parts) > 1) < 1
+        error = self._worst_error(
+            in_gram=EPSILON * np.sqrt(A.shape[0]) / self.norms.min() / precise.BASE**depth,
+            uncorrected=np.sum(overlaps**2 / np.outer(squares, squares)),
+            has_response=len(A.parts) > 1,
+        )
+        self.trusted = error < EPSILON
 
-    def _error_growth(self, *, has_response: bool) -> float:
-        """How far a relative error in A'A grows: in the worst standard error or coefficient."""
+    def _worst_error(self, *, in_gram: float, uncorrected: float, has_response: bool) -> float:
+        """The relative error of the worst length, standard error or coefficient, to first order."""
         relations = self.relations * self.norms[:, np.newaxis]
-        growth = np.sum((relations / self.lengths) ** 2, axis=1).max()
+        root = relations / self.lengths
+        error = float(uncorrected + in_gram * np.sum(root**2, axis=1).max())
         if not has_response:
-            return float(growth)
-        spreads = np.linalg.norm(relations[:-1, :-1] / self.lengths[:-1], axis=1)
-        errors = spreads.max() * spreads * np.linalg.norm(relations[:, -1])
-        return float(np.max([growth, *errors / np.abs(relations[:-1, -1])]))
+            return error
+        spreads = np.linalg.norm(root[:-1, :-1], axis=1)
+        pull = in_gram * spreads.max() * np.linalg.norm(relations[:, -1])
+        pull += uncorrected * self.lengths[-1]
+        return error + float(np.max(pull * spreads / np.abs(relations[:-1, -1])))
 
     def precise_relations(self) -> Pair:
         return self._pair
+
+    def product(self, A: Scaled, relations: Pair) -> Array:
+        return precise.product(A, relations, quick=self._depth == 1)

@@ -39,6 +39,14 @@ class ExactFactor(Factor):
         rows = Scaled(Pair(A), scales=self._X.scales)
         return self._steps.product(rows, self._relations) / self._lengths
 
+    def _small_share(self, i: int) -> float:
+        """Closer still to leverage 1, use that 1 − hᵢᵢ is the SSE of the ith unit vector."""
+        share = super()._small_share(i)
+        if not 0 < share < 1e-4:
+            return share
+        unit = np.eye(self._X.shape[0], 1, -i)
+        return float(ExactSolution(self._X.parts[0], Pair(unit)).residual_norm ** 2)
+
     @cached
     def _relations(self) -> Pair:
         return self._steps.precise_relations().part(np.s_[: self._X.shape[1], self.kept])
@@ -53,11 +61,11 @@ class ExactSolution(Solution):
         self._y_scale, length = float(data.scales[-1]), steps.lengths[-1]
         self.factor = ExactFactor(Scaled(X, scales=data.scales[:-1]), steps)
         self.residual_norm = length / self._y_scale
-        relation = steps.relations[:, -1]
-        # In a perfect fit, a term as small as the data's last digit is no part of the relation.
-        self._counts = np.abs(relation) * steps.norms >= (0 if length else steps.slack[-1] / 10)
-        self._counts[-1] = True
-        self.coef = 0.0 - (relation * self._counts * data.scales)[:-1] / self._y_scale
+        self.coef = 0.0 - (steps.relations[:, -1] * data.scales)[:-1] / self._y_scale
+        if not length and steps.remainder:
+            # Perfect but for rounding: a term as small as the last digit is rounding as well.
+            terms = np.abs(steps.relations[:, -1]) * steps.norms
+            self.coef[terms[:-1] < steps.slack[-1] / 10] = 0.0
 
     @cached
     def slack(self) -> float:
@@ -71,7 +79,12 @@ class ExactSolution(Solution):
 
     @cached
     def residuals(self) -> Array:
-        return self._shortfall(self._data) if self.residual_norm else np.zeros(self._data.shape[0])
+        if not self.residual_norm:
+            return np.zeros(self._data.shape[0])
+        e = self._shortfall(self._data)
+        if np.abs(e).min() <= self.slack:  # Only then can some row have leverage 1.
+            e[self.factor.residual_share == 0] = 0.0
+        return e
 
     def combine(self, A: Array, minus: Array | None = None) -> Array:
         targets = np.zeros(len(A)) if minus is None else minus
@@ -85,4 +98,4 @@ class ExactSolution(Solution):
     @cached
     def _relation(self) -> Pair:
         relation = self._steps.precise_relations().part(np.s_[:, -1:])
-        return relation.scaled(self._counts[:, np.newaxis].astype(float))
+        return relation.scaled(np.append(self.coef != 0, True).astype(float)[:, np.newaxis])

@@ -9,7 +9,7 @@ from reference_impl.design import Design
 
 def ridge(design: Design, y: Array, lam: float) -> Array:
     """(X'X + λI)⁻¹X'y, at any rank: least squares with k more rows, √λ·I against zeros."""
-    if _penalty(design, lam) == 0:
+    if (lam := _penalty(design, lam)) == 0:
         return design.fit(y).require_full_rank().coef
     padded = design.with_rows(np.sqrt(lam) * np.eye(design.k))
     fit = padded.fit(np.concatenate([y, np.zeros((design.k, *y.shape[1:]))]))
@@ -22,7 +22,7 @@ def ridge(design: Design, y: Array, lam: float) -> Array:
 
 def lasso(design: Design, y: Array, lam: float) -> Array:
     """A minimiser of SSE + λΣ|βⱼ|, found in finitely many steps and with exact zeros."""
-    if _penalty(design, lam) == 0:
+    if (lam := _penalty(design, lam)) == 0:
         return design.fit(y).require_full_rank().coef
     if y.ndim == 2:
         return np.column_stack(
@@ -35,7 +35,7 @@ def _penalty(design: Design, lam: float) -> float:
     design.require_unweighted("A penalised fit")
     if as_number(lam, "lam") < 0:
         raise RegressionError(f"lam must be 0 or more, but is {lam!r}.")
-    return lam
+    return float(lam)
 
 
 def _lasso(design: Design, y: Array, bound: float) -> Array:

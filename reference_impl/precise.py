@@ -21,6 +21,7 @@ PAIR_DIGITS = 6  # Enough for the 106 bits of a Pair.
 MOST_DIGITS = 12
 POINT = DIGIT_BITS * MOST_DIGITS
 ONE = 1 << POINT  # In fixed point, the integer i stands for i / ONE: 72 decimals.
+NOISE = 2.0**-130  # Far above what fixed point leaves of a zero, far below float64's rounding.
 _PLACE_VALUES = np.array([ONE * ONE >> DIGIT_BITS * place for place in range(2, 26)], object)
 
 
@@ -51,7 +52,8 @@ def add(a: Array, b: Array) -> Pair:
 
 def add_pairs(a: Pair, b: Pair) -> Pair:
     total = add(a.high, b.high)
-    return add(total.high, total.errors + a.errors + b.errors)
+    lows = [pair.low for pair in (total, a, b) if pair.low is not None]
+    return add(total.high, reduce(np.add, lows))
 
 
 def multiply(a: Array, b: Array) -> Pair:
@@ -88,7 +90,7 @@ class Scaled:
     def runs(self, size: int | None = None) -> list[slice]:
         """Runs that fit the processor's cache, and whose digit products sum exactly."""
         rows, columns = self.shape
-        return row_slices(rows, size or min(256 + 2**15 // columns, EXACT_TERMS))
+        return row_slices(rows, size or min(128 + 2**15 // columns + 4 * columns, EXACT_TERMS))
 
 
 # Exact products
@@ -157,7 +159,7 @@ def _exact_multiplier(B: Pair) -> Callable[[Pair], Array]:
     return times_b
 
 
-def without_noise(values: Array, noise: float = 2.0**-130) -> Array:
+def without_noise(values: Array, noise: float = NOISE) -> Array:
     """What the long arithmetic's own rounding leaves of a true zero becomes 0."""
     values[np.abs(values) < noise] = 0.0
     return values
@@ -173,27 +175,33 @@ def left_over(fixed: list[list[int]], floats: Array) -> Array:
     return to_floats([[a - int(b) for a, b in zip(*row, strict=True)] for row in rows])
 
 
-# Quick products: the leading digits multiply exactly and the rest in float64, for 22 digits in all
+# Split products: the leading digits multiply exactly and the rest in float64. Each `depth` of
+# splitting adds 6 decimal digits to float64's 16.
 
 
-def quick_gram(A: Scaled) -> Pair:
+def split_gram(A: Scaled, depth: int) -> Pair:
     """A'A."""
 
     def gram(rows: slice) -> Pair:
         run = A[rows]
-        lead, rest = _split(run)
-        cross = np.add(run.high, lead, out=run.high).T @ rest
+        if depth > 1:
+            return split_product(run, run, depth)
+        lead, rest = _split(run)  # The usual case, which symmetry makes twice as fast.
+        cross = np.add(run.high, lead, out=run.high).T @ rest.high
         return Pair(lead.T @ lead, (cross + cross.T) / 2)
 
     return reduce(add_pairs, map(gram, A.runs()), Pair(np.zeros((A.shape[1], A.shape[1]))))
 
 
-def quick_product(A: Pair, B: Array) -> Pair:
+def split_product(A: Pair, B: Pair, depth: int) -> Pair:
     """A'B."""
-    a_scales, b_scales = unit_scales(A.high, axis=0), unit_scales(B, axis=0)
-    a_lead, a_rest = _split(A.scaled(a_scales))
-    b_lead, b_rest = _split(Pair(B * b_scales))
-    total = add(a_lead.T @ b_lead, a_lead.T @ b_rest + a_rest.T @ (B * b_scales))
+    if depth == 0:
+        return Pair(A.high.T @ B.high)
+    a_scales, b_scales = unit_scales(A.high, axis=0), unit_scales(B.high, axis=0)
+    A, B = A.scaled(a_scales), B.scaled(b_scales)
+    (a_lead, a_rest), (b_lead, b_rest) = _split(A), _split(B)
+    small = split_product(Pair(a_lead), b_rest, depth - 1), split_product(a_rest, B, depth - 1)
+    total = reduce(add_pairs, small, Pair(a_lead.T @ b_lead))
     return total.scaled(np.outer(1 / a_scales, 1 / b_scales))
 
 
@@ -203,15 +211,15 @@ def _quick_multiplier(B: Pair) -> Callable[[Pair], Array]:
 
     def times_b(A: Pair) -> Array:
         lead, rest = _split(A)
-        return np.asarray(b_lead.T @ lead.T + (b_rest.T @ lead.T + B.high.T @ rest.T))
+        return np.asarray(b_lead.T @ lead.T + (b_rest.high.T @ lead.T + B.high.T @ rest.high.T))
 
     return times_b
 
 
-def _split(A: Pair) -> tuple[Array, Array]:
+def _split(A: Pair) -> tuple[Array, Pair]:
     """The leading digit and the rest, for entries below 1."""
     rounder = 1.5 * 2.0**52 / BASE  # Its last bit is worth 1/BASE.
     lead = A.high + rounder
     lead -= rounder
     rest = A.high - lead
-    return lead, rest if A.low is None else rest + A.low
+    return lead, Pair(rest) if A.low is None else add(rest, A.low)

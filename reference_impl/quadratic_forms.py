@@ -116,15 +116,14 @@ def _trapezoid(integrand: Callable[[Array], NDArray[Any]]) -> float:
     """The real part of the integral over u > 0: walk out until it dies, then halve the step."""
     step, values = 0.25, integrand(np.zeros(1))
     while abs(values[-1]) > 1e-16 * abs(values[0]) and len(values) * step < 300:
-        values = np.append(values, integrand(step * (len(values) + np.arange(16))))
+        more = np.arange(len(values), len(values) + 16, dtype=np.float64)
+        values = np.append(values, integrand(step * more))
     count = int(np.flatnonzero(np.abs(values) > 1e-16 * abs(values[0]))[-1]) + 1
     total = step * (values.real.sum() - values[0].real / 2)
     noise = 1e-13 * step * np.abs(values).sum()
     while count < 2**22:
-        previous = total
-        total = (
-            total + step * integrand(np.linspace(step / 2, step * (count - 0.5), count)).real.sum()
-        ) / 2
+        midpoints = np.linspace(step / 2, step * (count - 0.5), count)
+        previous, total = total, (total + step * integrand(midpoints).real.sum()) / 2
         if abs(total - previous) <= TOLERANCE * abs(total) + noise:
             return float(total)
         step, count = step / 2, count * 2

@@ -64,14 +64,19 @@ class Factor(ABC):
 
     @cached
     def residual_share(self) -> Array:
-        """1 − hᵢᵢ. Near leverage 1 it is Σⱼ≠ᵢ hᵢⱼ² / hᵢᵢ, as H² = H, in which nothing cancels."""
+        """1 − hᵢᵢ, without cancellation."""
         share = 1 - self._raw_leverage
-        for i in np.flatnonzero(share < 0.01).tolist():
-            others = np.delete(self.basis @ self.basis[i], i)
-            rest = others @ others / self._raw_leverage[i]
-            terms = self.column_norms * (self.root @ self.basis[i])
-            share[i] = rest if rest > ROUNDING**2 * (1 + terms @ terms) else 0.0
+        for i in np.flatnonzero(share < 0.25).tolist():
+            share[i] = self._small_share(i)
         return np.asarray(share)
+
+    def _small_share(self, i: int) -> float:
+        """As H² = H, 1 − hᵢᵢ = Σⱼ≠ᵢ hᵢⱼ² / hᵢᵢ."""
+        others = self.basis @ self.basis[i]
+        others[i] = 0
+        share = float(others @ others / self._raw_leverage[i])
+        terms = self.column_norms * (self.root @ self.basis[i])
+        return share if share > ROUNDING**2 * (1 + terms @ terms) else 0.0
 
     @cached
     def _raw_leverage(self) -> Array:
