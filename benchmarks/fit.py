@@ -84,11 +84,9 @@ def in_python(table: pd.DataFrame) -> Iterator[list[str]]:
 def as_commands(table: pd.DataFrame, folder: Path) -> list[str]:
     path, out = folder / "table.csv", folder / f"report-{len(table)}"
     table.to_csv(path, index=False)
-    runs = 2 if len(table) < 10**6 else 1
 
     def cost(*command: str | Path) -> str:
-        usage = min(run_command(*command) for _ in range(runs))
-        return f"{usage.seconds:.2f} s, {usage.megabytes:.0f} MB"
+        return f"{min(run_command(*command).seconds for _ in range(2)):.2f} s"
 
     return [
         f"{len(table):,}",
