@@ -31,6 +31,17 @@ def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = Fals
     )
 
 
+def brief(table: Table) -> tuple[str, Table]:
+    """Move the labels that all rows share into a caption, to fit a terminal."""
+    shared = [j for j in range(table.labels) if len({row[j] for row in table.rows}) == 1]
+    caption = ", ".join(f"{table.header[j]}: {table.rows[0][j]}" for j in shared)
+    header, *rows = (
+        [cell for j, cell in enumerate(row) if j not in shared]
+        for row in (table.header, *table.rows)
+    )
+    return caption, Table(header, rows, table.labels - len(shared))
+
+
 def published(comparisons: Sequence[Comparison], varied: tuple[str, ...]) -> Table:
     header = ["scenario", "figure", "published", "simulated", "MCSE", "exact", "reproduced"]
     rows = [

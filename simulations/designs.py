@@ -4,7 +4,7 @@ p counts the predictors and leaves out the intercept, so a generated X has k = p
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,67 +41,72 @@ class Recipe:
         """Return m designs, (k, n, m)."""
         X = np.empty((self.p + 1, self.n, m))
         X[0] = 1
-        X[1:] = KINDS[self.kind](self, rng, m)
+        KINDS[self.kind](X[1:], self, rng)
         return X
 
     def row_at(self, values: Mapping[str, float]) -> Array:
         """Return the row of X at these values, with every other variable at a central one."""
         if self.kind == "trend":
-            return np.vander([values.get("t", (self.n + 1) / 2)], self.p + 1, increasing=True)[0]
+            t = values.get("t", (self.n + 1) / 2)
+            return np.array([t**j for j in range(self.p + 1)], float)
         centre = {"lognormal": 1, "uniform": 0.5}.get(self.kind, 0)
         return np.array([1, *(values.get(name, centre) for name in self.variables)], float)
 
 
-def _trend(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
+# Each kind fills x, (p, n, m), in place: for a redrawn design this is the inner loop.
+
+
+def _trend(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
     t = np.arange(1.0, recipe.n + 1)
-    return t[:, None] ** np.arange(1, recipe.p + 1)[:, None, None]
+    x[:] = t[:, None] ** np.arange(1, recipe.p + 1)[:, None, None]
 
 
-def _groups(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
+def _groups(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
     treated = recipe.treated or recipe.n // (recipe.p + 1)
     sizes = [recipe.n - recipe.p * treated] + [treated] * recipe.p
-    return np.repeat(np.eye(recipe.p + 1)[1:], sizes, axis=1)[:, :, None]
+    x[:] = np.repeat(np.eye(recipe.p + 1)[1:], sizes, axis=1)[:, :, None]
 
 
-def _gaussian(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    x = rng.standard_normal((recipe.p, recipe.n, m))
+def _gaussian(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    rng.standard_normal(out=x)
     if r := recipe.correlation:
         # The symmetric square root of (1 − r)I + r11', whose eigenvalues are known.
         across, along = np.sqrt(1 - r), np.sqrt(1 + (recipe.p - 1) * r)
-        x = across * x + (along - across) * x.mean(axis=0)
-    return _along_rows(x, recipe.persistence)
+        shared = (along - across) * x.mean(axis=0)
+        x *= across
+        x += shared
+    if recipe.persistence:
+        for column in x:
+            column[:] = Covariance(ar1=recipe.persistence).colour(column)
 
 
-def _lognormal(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    return np.exp(_gaussian(recipe, rng, m))
+def _lognormal(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    _gaussian(x, recipe, rng)
+    np.exp(x, out=x)
 
 
-def _uniform(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    return rng.random((recipe.p, recipe.n, m))
+def _uniform(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    rng.random(out=x)
 
 
-def _walk(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    return _along_rows(rng.standard_normal((recipe.p, recipe.n, m)), ar1=1)
+def _walk(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    _gaussian(x, replace(recipe, persistence=1), rng)
 
 
-def _along_rows(x: Array, ar1: float) -> Array:
-    return np.stack([Covariance(ar1=ar1).colour(column) for column in x]) if ar1 else x
+def _slow_waves(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    x[:] = _cosines(recipe.n, range(1, recipe.p + 1))
 
 
-def _slow_waves(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    return _cosines(recipe.n, np.arange(1, recipe.p + 1))
+def _fast_waves(x: Array, recipe: Recipe, rng: np.random.Generator) -> None:
+    x[:] = _cosines(recipe.n, range(recipe.n - 1, recipe.n - 1 - recipe.p, -1))
 
 
-def _fast_waves(recipe: Recipe, rng: np.random.Generator, m: int) -> Array:
-    return _cosines(recipe.n, recipe.n - np.arange(1, recipe.p + 1))
-
-
-def _cosines(n: int, frequencies: np.ndarray) -> Array:
+def _cosines(n: int, frequencies: range) -> Array:
     """Eigenvectors of Durbin and Watson's form. The slowest and fastest attain its bounds."""
     return np.cos(np.pi * np.outer(frequencies, np.arange(n) + 0.5) / n)[:, :, None]
 
 
-KINDS: dict[str, Callable[[Recipe, np.random.Generator, int], Array]] = {
+KINDS: dict[str, Callable[[Array, Recipe, np.random.Generator], None]] = {
     "trend": _trend,
     "gaussian": _gaussian,
     "lognormal": _lognormal,

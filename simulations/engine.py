@@ -26,12 +26,14 @@ from threadpoolctl import threadpool_limits
 Array = NDArray[np.float64]
 BlockTally = Callable[[np.random.Generator, int], ArrayLike]
 
-BLOCK_VALUES = 2**17  # few enough to stay in cache, enough to hide the interpreter
+BLOCK_VALUES = 2**18  # few enough to stay in cache, enough to hide the interpreter
+LARGEST_BLOCK_VALUES = 2**21  # for long designs, whose loops over replicates would be too short
 
 
 def block_size_for(n: int) -> int:
     """Return how many replicates of n values each make a well-sized block."""
-    return max(1, BLOCK_VALUES // n)
+    size = max(1, BLOCK_VALUES // n, min(16, LARGEST_BLOCK_VALUES // n))
+    return size - size % 8 or size  # rows of whole cache lines
 
 
 def generator(seed: int, key: str, block: int = 0) -> np.random.Generator:
@@ -113,11 +115,20 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def keep_freed_memory() -> None:
+    """Stop glibc from handing each block's arrays back to the system, only to fault them in again.
+
+    It keeps up to twice the size of the largest array, under 32 MB, that it has seen freed.
+    """
+    np.empty(30 * 2**20, np.uint8)
+
+
 @contextmanager
 def threads(workers: int | None = None) -> Generator[Threads]:
     """Open a pool of threads, one a core by default, with BLAS held to one thread in each."""
     workers = workers or available_cores()
     executor = ThreadPoolExecutor(workers)
+    keep_freed_memory()
     with threadpool_limits(1):
         try:
             yield Threads(executor, workers)

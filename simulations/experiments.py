@@ -12,6 +12,7 @@ import numpy as np
 
 from reference_impl.arrays import Mask
 from simulations.engine import Array, block_size_for, generator
+from simulations.errors import StudyError
 from simulations.measures import MEASURES
 from simulations.methods import Method
 from simulations.outcomes import Outcome
@@ -20,7 +21,7 @@ from simulations.redrawn import RedrawnDesign
 from simulations.scenarios import Sample, Scenario, World
 from simulations.targets import Prediction, Target
 
-OWN_METHOD_BLOCK = 100  # such a method may be slow, and progress is saved a block at a time
+LOOPING_BLOCK = 100  # a user's function may be slow, and progress is saved a block at a time
 PILOT = 10
 
 
@@ -97,7 +98,11 @@ class Experiment:
         self.starts = np.cumsum([0, *(cell.size for cell in self.cells)])
         self.source, self.law = cases[0].scenario.source, cases[0].scenario.law
         self.key = f"{self.source.key}, {self.law}"
-        self.has_own_method = any(isinstance(cell.method, OwnMethod) for cell in self.cells)
+        own = [cell.method for cell in self.cells if isinstance(cell.method, OwnMethod)]
+        self.has_own_method = bool(own)
+        self.loops = not all(method.vectorised for method in own)  # over replicates, in Python
+        if self.source.redraw and any(method.vectorised for method in own):
+            raise StudyError("A vectorised method takes one X, so it cannot go with redraw = true.")
         self._predicts = any(isinstance(cell.target, Prediction) for cell in self.cells)
         self._worlds = [World(c.scenario, self.source.columns, self.source.design) for c in cases]
 
@@ -105,7 +110,7 @@ class Experiment:
     def block_size(self) -> int:
         columns = len(self.source.names) if self.source.redraw else 1
         size = block_size_for(self.source.n * max(1, columns // 4))
-        return min(size, OWN_METHOD_BLOCK) if self.has_own_method else size
+        return min(size, LOOPING_BLOCK) if self.loops else size
 
     def __call__(self, rng: np.random.Generator, size: int) -> Array:
         tally = np.zeros(self.starts[-1])

@@ -106,7 +106,8 @@ def _on_method(rows: list[Row], *, among: int) -> str:
 def _on_bias(rows: list[Row], varied: Varied) -> Finding:
     biased = [row for row in rows if is_off_nominal(row, among=len(rows))]
     details = tuple(
-        f"{method} shows a bias in {sum(row.method == method for row in biased)} of {len(same)} cases."
+        f"{method} shows a bias in {sum(row.method == method for row in biased)} "
+        f"of {len(same)} cases."
         for method, same in grouped(rows, attrgetter("method")).items()
     )
     if not biased:

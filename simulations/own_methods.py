@@ -1,8 +1,10 @@
-"""A user's Python function as a method of analysis, called once for each replicate."""
+"""A user's Python function as a method of analysis."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -22,11 +24,16 @@ class OwnMethod(Method):
     """`function(X, y)` returns (coef, se), (coef, covariance) or (coef, lower, upper).
 
     If it has a parameter `alpha` or `rng`, it is given the level or a seeded generator.
-    A replicate in which it raises an exception is counted as failed.
+    A replicate in which it raises an exception is counted as failed. A function marked
+    `function.vectorised = True` gets a block Y, (n, m), and gives its results a last axis of m.
     """
 
     function: Callable[..., Any]
     extras: tuple[str, ...]
+
+    @property
+    def vectorised(self) -> bool:
+        return bool(getattr(self.function, "vectorised", False))
 
     @classmethod
     def of(cls, name: str, function: Callable[..., Any]) -> "OwnMethod":
@@ -43,38 +50,49 @@ class OwnMethod(Method):
 
     def analyse(self, sample: Sample) -> Analysis:
         designs = np.ascontiguousarray(sample.world.X.T)
-        options = {extra: _extra(extra, sample) for extra in self.extras}
-        answers, reasons = {}, {}
-        for i, y in enumerate(sample.Y.T.copy()):
-            try:
-                # A copy, since the function may write in its arguments.
-                answer = self.function(designs[i % len(designs)].copy(), y, **options)
-                answers[i] = _snapshot(answer)
-            except (Exception, SystemExit) as error:
-                reasons[i] = f"{type(error).__name__}: {error}"
-        if not answers:
-            return Analysis(None, reasons)
-        return Analysis(self._gather(answers, designs.shape[2], sample.Y.shape[1]), reasons)
+        call = partial(self.function, **{extra: _extra(extra, sample) for extra in self.extras})
+        k, m = designs.shape[2], sample.Y.shape[1]
+        # The function gets copies, since it may write in its arguments.
+        if self.vectorised:
+            answers, reasons = _attempts(call, [(designs[0].copy(), sample.Y.copy())])
+            reasons = dict.fromkeys(range(m), reasons[0]) if reasons else {}
+        else:
+            data = zip(map(np.copy, cycle(designs)), sample.Y.T.copy(), strict=False)
+            answers, reasons = _attempts(call, data)
+        return Analysis(self._gather(answers, k, m) if answers else None, reasons)
 
     def _gather(self, answers: dict[int, Any], k: int, m: int) -> Joint | Bare:
         try:
             parts = [np.array(part, float) for part in zip(*answers.values(), strict=True)]
         except (TypeError, ValueError):
             parts = []
-        block = [_spread(part, list(answers), m) for part in parts]
-        shapes = [part.shape[1:] for part in parts]
-        if shapes == [(k,), (k, k)]:
+        block = [part[0] if self.vectorised else _spread(part, list(answers), m) for part in parts]
+        shapes = [part.shape for part in block]
+        if shapes == [(k, m), (k, k, m)]:
             return Tabulated(*block)
-        if shapes == [(k,), (k,)]:
+        if shapes == [(k, m)] * 2:
             return Bare(block[0], se=np.where(block[1] >= 0, block[1], np.nan))
-        if shapes == [(k,), (k,), (k,)]:
-            return Bare(
-                block[0], limits=(block[1], np.where(block[1] <= block[2], block[2], np.nan))
-            )
+        if shapes == [(k, m)] * 3:
+            coef, lower, upper = block
+            return Bare(coef, limits=(lower, np.where(lower <= upper, upper, np.nan)))
         raise StudyError(
             f"The method {self.name} must always return {RETURNS}, with an entry for each of the "
-            f"{k} columns of X, but returned {next(iter(answers.values()))!r:.200}."
+            f"{k} columns of X{' and a last axis of replicates' * self.vectorised}, but returned "
+            f"{next(iter(answers.values()))!r:.200}."
         )
+
+
+def _attempts(
+    call: Callable[[Array, Array], Any], data: Iterable[tuple[Array, Array]]
+) -> tuple[dict[int, Any], dict[int, str]]:
+    """Return the answers, and the reasons for failure, by position in the data."""
+    answers, reasons = {}, {}
+    for i, (X, y) in enumerate(data):
+        try:
+            answers[i] = _snapshot(call(X, y))
+        except (Exception, SystemExit) as error:
+            reasons[i] = f"{type(error).__name__}: {error}"[:300]
+    return answers, reasons
 
 
 def _extra(name: str, sample: Sample) -> object:

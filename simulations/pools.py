@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from simulations.engine import Array, Job, in_order, tasks
+from simulations.engine import Array, Job, in_order, keep_freed_memory, tasks
 from simulations.errors import StudyError
 
 SECONDS_TO_CONNECT = 10
@@ -25,6 +25,7 @@ def _tally_remotely(job: Job, blocks: range, numpy_version: str) -> list[Array]:
             "random draws may differ. Install the same version on both."
         )
     threadpool_limits(1)  # not undone, since the worker's other threads may be inside a block
+    keep_freed_memory()
     return job.tally_blocks(blocks)
 
 

@@ -1,8 +1,8 @@
 """Least squares where every replicate has its own X.
 
-`reference_impl` factors one X for many responses. Here modified Gram–Schmidt factors m designs at
-once, along the fast axis, in the same terms: Q = XT, b = TQ'y. Tests hold each result to the
-reference's fit of that replicate alone.
+`reference_impl` factors one X for many responses. Here m designs are factored at once, along the
+fast axis, in the same terms: Q = XT, b = TQ'y. T comes from X'X, which is quick, and accurate for
+random designs. Tests hold each result to the reference's fit of that replicate alone.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from reference_impl.sandwich import HC_WEIGHTS
 from simulations.engine import Array
 from simulations.estimates import Tabulated
 
-SMALLEST_PIVOT = 1e-9  # of a column's length; a replicate with less counts as failed
+SMALLEST_PIVOT = 1e-10  # of a column's squared length; a replicate with less counts as failed
 
 
 class RedrawnDesign:
@@ -21,22 +21,19 @@ class RedrawnDesign:
     def __init__(self, X: Array) -> None:
         self.X = X
         k, self.n, m = X.shape
-        self.basis, self.root = X.copy(), np.repeat(np.eye(k)[:, :, None], m, axis=2)
-        for j, column in enumerate(self.basis):
-            overlaps = self.project_out(column, columns=j)
-            self.root[:, j] -= np.einsum("ilm,lm->im", self.root[:, :j], overlaps)
-            pivot = np.sqrt(column_dots(column, column))
-            pivot[pivot**2 <= SMALLEST_PIVOT**2 * column_dots(overlaps, overlaps)] = np.nan
-            column *= 1 / pivot
-            self.root[:, j] /= pivot
+        self.root = T = np.zeros((k, k, m))
+        for j in range(k):
+            products = np.einsum("itm,tm->im", X[: j + 1], X[j])
+            overlaps = _combine(T[:j, :j], products[:j])  # of column j with the earlier ones of Q
+            pivot = products[j] - column_dots(overlaps, overlaps)
+            T[j, j] = np.where(pivot > SMALLEST_PIVOT * products[j], pivot, np.nan) ** -0.5
+            T[:j, j] = -T[j, j] * _combine(T[:j, :j].swapaxes(0, 1), overlaps)
 
-    def project_out(self, V: Array, columns: int) -> Array:
-        """Take the first columns of Q out of V, (n, m), in place, and return their coefficients."""
-        overlaps, shadow = np.empty((columns, V.shape[1])), np.empty_like(V)
-        for q, overlap in zip(self.basis, overlaps, strict=False):
-            overlap[:] = column_dots(q, V)
-            V -= np.multiply(q, overlap, out=shadow)
-        return overlaps
+    @cached
+    def basis(self) -> Array:
+        """Q, (k, n, m), which only the robust errors need."""
+        k = len(self.X)
+        return np.stack([_combine(self.X[: j + 1], self.root[: j + 1, j]) for j in range(k)])
 
     @cached
     def leverage(self) -> Array:
@@ -50,13 +47,14 @@ class RedrawnFit(Tabulated):
     """The fits, with their classical covariance s²TT'."""
 
     def __init__(self, design: RedrawnDesign, Y: Array) -> None:
-        self.design, self.y, self.residuals = design, Y, Y.copy()
-        k, T = len(design.basis), design.root
-        self.df_resid = design.n - k
-        self.effects = design.project_out(self.residuals, columns=k)
+        X, T = design.X, design.root
+        self.design, self.y, self.df_resid = design, Y, design.n - len(X)
+        self.effects = _combine(T, np.einsum("itm,tm->im", X, Y))
+        coef = _combine(T.swapaxes(0, 1), self.effects)
+        self.residuals = Y - _combine(X, coef)
         self.sse: Array = column_dots(self.residuals, self.residuals)
         self.sigma2 = self.sse / self.df_resid
-        super().__init__(np.einsum("jlm,lm->jm", T, self.effects), _outer(T, T) * self.sigma2)
+        super().__init__(coef, _outer(T, T) * self.sigma2)
 
     @property
     def r_squared(self) -> Array:
@@ -88,6 +86,11 @@ def _innovations(V: Array, rho: Array) -> Array:
     white[..., 0, :] *= np.sqrt(1 - rho**2)
     white[..., 1:, :] -= rho * V[..., :-1, :]
     return white
+
+
+def _combine(A: Array, weights: Array) -> Array:
+    """Return Σ weightsᵢ·A[i] in each replicate."""
+    return np.asarray(np.einsum("itm,im->tm", A, weights))
 
 
 def _outer(A: Array, B: Array) -> Array:

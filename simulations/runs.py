@@ -133,7 +133,7 @@ class Run:
 
 def _seconds_a_replicate(experiment: Experiment) -> float:
     """Time a few replicates, once the pilot has paid for imports and factorisations."""
-    size = min(PILOT, experiment.block_size) if experiment.has_own_method else experiment.block_size
+    size = min(PILOT, experiment.block_size) if experiment.loops else experiment.block_size
     began = time.perf_counter()
     experiment(engine.generator(experiment.seed, experiment.key), size)
     return (time.perf_counter() - began) / size

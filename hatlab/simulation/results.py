@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from hatlab.result import Result
 from reports import simulation_tables as tables
-from simulations.records import Replay, Results, label
+from simulations.records import Replay, Results, Row, label
 
 if TYPE_CHECKING:
     import pandas as pd
     from rich.console import RenderableType
 
-ROWS_IN_TERMINAL = 60
+ROWS_IN_TERMINAL = 80
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,13 +81,11 @@ class Simulation(Result):
 
     def summary(self) -> "RenderableType":
         results = self.results
-        shown = results.rows
-        if len(shown) > ROWS_IN_TERMINAL:
-            shown = tuple(row for row in shown if row.term in results.focus)[:ROWS_IN_TERMINAL]
-        table = tables.figures(shown, results.varied)
+        shown = _most_telling(results)
+        caption, table = tables.brief(tables.figures(shown, results.varied))
         hidden = len(results.rows) - len(shown)
         return _stacked(
-            results.title,
+            *filter(None, [results.title, caption]),
             _terminal_table(table),
             *([f"{hidden:,} more rows are in the saved table."] if hidden else []),
             "",
@@ -169,6 +167,14 @@ class Catalogue(Result):
     @property
     def _table(self) -> tables.Table:
         return tables.Table(["study", "title"], [list(pair) for pair in self.titles.items()], 2)
+
+
+def _most_telling(results: Results) -> Sequence[Row]:
+    """Return the rows for the terminal: all, or the first measure of the terms of most interest."""
+    if len(results.rows) <= ROWS_IN_TERMINAL:
+        return results.rows
+    rows = [row for row in results.rows if row.term in results.focus]
+    return [row for row in rows if row.measure == rows[0].measure][:ROWS_IN_TERMINAL]
 
 
 def _flat(record: Any) -> dict[str, Any]:
