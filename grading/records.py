@@ -77,7 +77,7 @@ class TaskResult:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        nested = {
+        nested: dict[str, Any] = {
             "carried_from": tuple(data["carried_from"]),
             "place": data["place"] and Place(**data["place"]),
             "example": data["example"] and Example(**data["example"]),

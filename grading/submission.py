@@ -1,7 +1,16 @@
 """What a student handed in, already read: the student's process never sees where it came from."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from grading.errors import GradingError
+
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import|import[ \t]([^#;\n]+))", re.M
+)
 
 
 @dataclass(frozen=True)
@@ -19,3 +28,24 @@ class Submission:
     """Run in order, in one namespace."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Sibling modules and data by relative path, copied into the folder where the code runs."""
+
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The text of each cell and sibling module, by the label that messages give it."""
+        modules = {name: data for name, data in self.files.items() if name.endswith(".py")}
+        texts = {name: data.decode("utf-8-sig", "replace") for name, data in modules.items()}
+        return texts | {cell.label: cell.source for cell in self.cells}
+
+    def copy_files(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            path = (folder / name).resolve()
+            if not path.is_relative_to(folder):
+                raise GradingError(f"{self.name}: the file {name} lies outside the submission.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+
+def imported_names(source: str) -> set[str]:
+    """The top-level modules that Python source imports. It need not parse."""
+    listed = (item for found in _IMPORT.findall(source) for item in "".join(found).split(","))
+    return {name[0] for item in listed if (name := re.search(r"\w+", item))}

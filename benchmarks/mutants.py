@@ -1,0 +1,153 @@
+"""Mutate Python source mechanically: each mutant differs from it in one small way.
+
+Operators, comparisons, numbers, look-alike names and the order of arguments are changed; an
+operand, a call, a transpose, a keyword argument or a statement is dropped. Annotations, docstrings,
+imports and the text of errors are left alone.
+"""
+
+import ast
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Div, ast.Add),
+    ast.Div: (ast.Mult, ast.FloorDiv),
+    ast.FloorDiv: (ast.Mult,),
+    ast.Pow: (ast.Mult,),
+    ast.MatMult: (ast.Mult,),
+    ast.BitOr: (ast.BitAnd,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Eq: (ast.NotEq,),
+    ast.NotEq: (ast.Eq,),
+    ast.Lt: (ast.LtE, ast.Gt),
+    ast.LtE: (ast.Lt, ast.GtE),
+    ast.Gt: (ast.GtE, ast.Lt),
+    ast.GtE: (ast.Gt, ast.LtE),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+_PAIRS = "sum mean, min max, minimum maximum, all any, cdf sf, ppf isf, zeros ones, n k, i j"
+LOOK_ALIKES = {
+    name: other
+    for first, second in map(str.split, _PAIRS.split(","))
+    for name, other in ((first, second), (second, first))
+}
+_LEFT_ALONE = (ast.Import, ast.ImportFrom, ast.JoinedStr)
+_ANNOTATIONS = ("annotation", "returns")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    source: str
+    """Regenerated from the syntax tree, so without comments."""
+    line: int
+    """In the original source."""
+    function: str
+    """The enclosing function, or "" outside any."""
+    description: str
+
+
+def mutants(source: str) -> Iterator[Mutant]:
+    """Every distinct mutant that compiles, in the order of the source."""
+    tree = ast.parse(source)
+    seen = {ast.unparse(tree)}
+    for parent, field, index, function in list(_sites(tree, "")):
+        original = getattr(parent, field) if index is None else getattr(parent, field)[index]
+        for replacement in _replacements(original):
+            _put(parent, field, index, replacement)
+            text = ast.unparse(ast.fix_missing_locations(tree))
+            _put(parent, field, index, original)
+            if text not in seen and _compiles(text):
+                seen.add(text)
+                change = f"{_brief(original)} → {_brief(replacement)}"
+                yield Mutant(text + "\n", original.lineno, function, change)
+
+
+def _sites(node: ast.AST, function: str) -> Iterator[tuple[ast.AST, str, int | None, str]]:
+    if isinstance(node, ast.FunctionDef):
+        function = node.name
+    for field, value in ast.iter_fields(node):
+        for index, child in enumerate(value) if isinstance(value, list) else [(None, value)]:
+            if isinstance(child, ast.AST) and field not in _ANNOTATIONS:
+                if isinstance(child, ast.expr | ast.stmt):
+                    yield node, field, index, function
+                if not isinstance(child, (*_LEFT_ALONE, ast.Raise)):
+                    yield from _sites(child, function)
+
+
+def _put(parent: ast.AST, field: str, index: int | None, child: ast.AST) -> None:
+    if index is None:
+        setattr(parent, field, child)
+    else:
+        getattr(parent, field)[index] = child
+
+
+def _replacements(node: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.BinOp(left, op, right):
+            yield from (*_other_operators(node, op), left, right)
+            if not isinstance(op, ast.Add | ast.Mult | ast.BitOr | ast.BitAnd):
+                yield _with(node, left=right, right=left)
+        case ast.BoolOp(op, values):
+            yield from (*_other_operators(node, op), *values)
+        case ast.AugAssign(_, op, _):
+            yield from (*_other_operators(node, op), ast.Pass())
+        case ast.Compare(_, [op], _):
+            yield from (_with(node, ops=[other()]) for other in OPERATORS[type(op)])
+        case ast.UnaryOp(_, operand) | ast.Attribute(operand, "T"):
+            yield operand
+        case ast.Constant(bool(value)):
+            yield ast.Constant(not value)
+        case ast.Constant(int(value) | float(value)):
+            yield from (ast.Constant(value + 1), ast.Constant(value - 1))
+        case ast.Name(name, ast.Load()) if name in LOOK_ALIKES:
+            yield _with(node, id=LOOK_ALIKES[name])
+        case ast.Attribute(_, name, ast.Load()) if name in LOOK_ALIKES:
+            yield _with(node, attr=LOOK_ALIKES[name])
+        case ast.Call():
+            yield from _other_calls(node)
+        case ast.IfExp(_, body, orelse):
+            yield from (body, orelse)
+        case ast.If():
+            yield from (_with(node, test=ast.Constant(value)) for value in (True, False))
+        case ast.Expr(ast.Call()) | ast.Assign([ast.Subscript()]) | ast.Raise():
+            yield ast.Pass()
+
+
+def _other_operators(node: ast.AST, op: ast.AST) -> Iterator[ast.AST]:
+    return (_with(node, op=other()) for other in OPERATORS.get(type(op), ()))
+
+
+def _other_calls(call: ast.Call) -> Iterator[ast.AST]:
+    if len(call.args) == 1 and not isinstance(call.args[0], ast.Starred):
+        yield call.args[0]
+    if len(call.args) >= 2:
+        yield _with(call, args=[*call.args[:-2], call.args[-1], call.args[-2]])
+    for keyword in call.keywords:
+        yield _with(call, keywords=[other for other in call.keywords if other is not keyword])
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
+
+
+def _brief(node: ast.AST) -> str:
+    first_line = ast.unparse(node).partition("\n")[0]
+    return first_line if len(first_line) <= 70 else first_line[:69] + "…"
+
+
+def _compiles(text: str) -> bool:
+    try:
+        compile(text, "mutant", "exec")
+    except SyntaxError:
+        return False
+    return True

@@ -1,0 +1,152 @@
+"""The arguments of each task: every data set, with its other arguments over their whole range."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from grading.contract import Task
+from grading.conventions import as_declared
+from grading.samples import Sample, lasso_samples, samples, significant
+from grading.settings import Conventions
+from grading.worker.wire import Array
+
+Arguments = dict[str, Any]
+
+LEVELS = (0.05, 0.1, 0.01, 0.2, 0.037, 0.001, 0.5, 0.025, 0.7)
+# An n×n argument or answer, worked out in plain Python loops, must still fit the time limit.
+MOST_ROWS = {"hat_matrix": 110, "gls": 60, "gls_standard_errors": 60}
+
+
+class Cases:
+    """A task's cases depend on the seed and the conventions, and not on the other tasks."""
+
+    def __init__(self, seed: int, conventions: Conventions) -> None:
+        self._seed, self._conventions = seed, conventions
+        self._samples = samples(self._generator("samples"))
+
+    def of(self, task: Task) -> list[Arguments]:
+        rng = self._generator(task.name)
+        data = lasso_samples(rng) if task.name == "lasso" else self._samples
+        cases = [
+            {"X": sample.X, "y": sample.y} | others
+            for sample in data
+            if self._suits(task, sample)
+            for others in _OTHERS.get(task.name, _nothing)(rng, sample)
+        ]
+        for index, case in enumerate(cases):
+            case["alpha"] = LEVELS[index % len(LEVELS)]
+        chosen = ({name: case[name] for name in task.parameters} for case in cases)
+        return [as_declared(task, case, self._conventions) for case in chosen]
+
+    def _generator(self, purpose: str) -> Generator:
+        return np.random.default_rng([*purpose.encode(), self._seed])
+
+    def _suits(self, task: Task, sample: Sample) -> bool:
+        n, k = sample.X.shape
+        if task.name == "studentized_residuals" and n - k < 2:
+            return False  # No variance is left to estimate once a row is deleted.
+        return bool(n <= MOST_ROWS.get(task.name, n))
+
+
+def _nothing(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    yield {}
+
+
+def _twice(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    yield from ({}, {})
+
+
+def _hypotheses(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """The usual null of 0, and nulls that leave t moderate, on either side of the estimate."""
+    X, y = sample
+    n, k = X.shape
+    pseudo_inverse = np.linalg.pinv(X)
+    b = pseudo_inverse @ y
+    se = np.linalg.norm(y - X @ b) / np.sqrt(n - k) * np.linalg.norm(pseudo_inverse, axis=1)
+    yield {"j": int(rng.integers(1, k)), "null": 0.0}
+    for j in range(k) if k <= 6 else (0, int(rng.integers(1, k - 1)), k - 1):
+        t = (-1) ** (j + n) * rng.uniform(0.2, 3)
+        yield {"j": j, "null": float(significant(b[j] - t * se[j], 3))}
+
+
+def _subsets(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """Columns in any order, the intercept among them. One is always left."""
+    k = sample.X.shape[1]
+    if len(sample.y) == 9:
+        chosen = [list(drop) for q in range(1, k) for drop in combinations(range(k - 1, -1, -1), q)]
+    else:
+        sizes = sorted({1, int(rng.integers(1, k)), k - 1})
+        chosen = [rng.permutation(k)[:q].tolist() for q in sizes]
+        chosen.insert(0, list(range(max(1, k // 2), k)))
+    yield from ({"drop": drop} for drop in chosen)
+
+
+def _contrasts(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    k = sample.X.shape[1]
+    difference = np.zeros(k)
+    difference[rng.permutation(k)[:2]] = 1, -1
+    yield {"a": rng.choice([-3.0, -2.0, -0.5, 0.5, 2.0, 3.0], k)}
+    yield {"a": difference}
+
+
+def _new_rows(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """One far outside the data and one inside."""
+    X = sample.X
+    for distance in (4.0, 0.5):
+        offsets = distance * rng.choice([-1, 1], X.shape[1]) * X.std(axis=0)
+        yield {"x0": significant(X.mean(axis=0) + offsets, 2)}
+
+
+def _kinds(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    yield from ({"kind": f"HC{number}"} for number in range(4))
+
+
+def _covariances(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """A dense one, which tells a Cholesky factor from its transpose, then one of three others."""
+    n = len(sample.y)
+    lags = np.abs(np.subtract.outer(np.arange(n), np.arange(n)))
+    sd = rng.choice([1.0, 2.0, 3.0], n)
+    factors = rng.integers(-1, 2, (n, 3))
+    others = (
+        np.diag(sd + np.arange(n) % 4) / 100,
+        factors @ factors.T + 4.0 * np.eye(n),
+        0.7**lags,
+    )
+    yield {"Sigma": _tidy(4 * np.outer(sd, sd) * rng.choice([0.5, -0.5]) ** lags)}
+    yield {"Sigma": _tidy(others[n % 3])}
+
+
+def _tidy(matrix: Array) -> Array:
+    return np.round(matrix, 4) + 0.0
+
+
+def _ridge_penalties(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """From one that just touches the weakest direction to one that shrinks the strongest."""
+    eigenvalues = np.linalg.svd(sample.X, compute_uv=False) ** 2
+    for size in (eigenvalues[-1], eigenvalues[0]):
+        yield {"lam": float(significant(size * rng.uniform(0.2, 2), 2))}
+
+
+def _lasso_penalties(rng: Generator, sample: Sample) -> Iterator[Arguments]:
+    """Shares of the penalty at which every coefficient becomes zero."""
+    all_zero = 2 * np.max(np.abs(sample.X.T @ sample.y))
+    shares = (0.3, 0.08, 1.2) if len(sample.y) == 10 else (rng.uniform(0.2, 0.6), 0.04)
+    yield from ({"lam": float(significant(share * all_zero, 2))} for share in shares)
+
+
+_OTHERS: dict[str, Callable[[Generator, Sample], Iterator[Arguments]]] = {
+    "t_test": _hypotheses,
+    "partial_f_test": _subsets,
+    "conf_int": _twice,
+    "contrast_interval": _contrasts,
+    "mean_interval": _new_rows,
+    "prediction_interval": _new_rows,
+    "robust_se": _kinds,
+    "gls": _covariances,
+    "gls_standard_errors": _covariances,
+    "ridge": _ridge_penalties,
+    "lasso": _lasso_penalties,
+}

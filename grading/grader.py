@@ -1,0 +1,179 @@
+"""Grade one submission: call each function on its cases, compare, and explain what differs.
+
+The student's code runs elsewhere (`session`, `sandbox`) and sees only the arguments (`cases`).
+Expected answers (`answer_key`) and the explanations (`diagnosis`) stay in this process.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Self
+
+from grading import conventions, robustness
+from grading.answer_key import AnswerKey, Case
+from grading.comparison import tidied
+from grading.contract import TASKS, Task
+from grading.diagnosis import Diagnosis, Diagnostician, Evidence, Suspects
+from grading.errors import GradingError
+from grading.examples import example
+from grading.implementation import StudentImplementation
+from grading.inheritance import OwnAnswers
+from grading.python import Python
+from grading.records import SubmissionResult, TaskResult, Theorem
+from grading.sandbox import Sandbox
+from grading.session import Language, Problem, Session
+from grading.settings import Conventions, Settings
+from grading.submission import Submission
+
+
+class Grader:
+    """Build one and grade a whole class with it. Use it in a `with` block."""
+
+    def __init__(self, settings: Settings, *, consent: bool = False) -> None:
+        if unknown := set(settings.points or ()) - set(TASKS):
+            raise GradingError(f"Unknown task {min(unknown)}. The tasks are {', '.join(TASKS)}.")
+        if settings.seed < 0:
+            raise GradingError(f"The seed must be 0 or more, but it is {settings.seed}.")
+        self.settings = settings
+        self._sandbox = Sandbox(settings.limits, settings.banned, consent=consent)
+        self._suspects: dict[str, Suspects] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._sandbox.close()
+
+    @cached_property
+    def key(self) -> AnswerKey:
+        return AnswerKey(self.settings.seed, self.settings.conventions)
+
+    def suspects(self, task: Task) -> Suspects:
+        if task.name not in self._suspects:
+            self._suspects[task.name] = Suspects(task, self.key.cases(task)[0])
+        return self._suspects[task.name]
+
+    def session(self, submission: Submission, language: Language | None = None) -> Session:
+        return Session(submission, language or Python(), self._sandbox, self.settings)
+
+    def grade(self, submission: Submission, language: Language | None = None) -> SubmissionResult:
+        with self.session(submission, language) as session:
+            marker = _Marker(self, session)
+            points = self.settings.points or {
+                name: 1.0 for name in TASKS if marker.implementation.offers(name)
+            }
+            tasks = [marker.mark(TASKS[name], points[name]) for name in TASKS if name in points]
+            return SubmissionResult(
+                name=submission.name,
+                tasks=tuple(tasks),
+                notes=session.notes,
+                isolated=self._sandbox.isolated,
+            )
+
+
+class _Marker:
+    """Marks one student's tasks, in the contract's order."""
+
+    def __init__(self, grader: Grader, session: Session) -> None:
+        self._grader, self._settings, self._session = grader, grader.settings, session
+        self._diagnostician = Diagnostician()
+        self._fragile: str | None = None
+        self.implementation = StudentImplementation(session)
+
+    def mark(self, task: Task, points: float) -> TaskResult:
+        blank = TaskResult(task=task.name, status="failed", score=0.0, max_score=points)
+        if problem := self._session.unavailable.get(task.name):
+            return _stopped(blank, problem)
+        cases = self._grader.key.cases(task)
+        arguments = [case.arguments for case in cases]
+        returned, problem = self._session.call(task.name, arguments)
+        values = tidied(task, returned)
+        wrong = [index for index, value in enumerate(values) if not cases[index].accepts(value)]
+        result = replace(blank, cases=len(cases), cases_passed=len(values) - len(wrong))
+        if wrong:
+            evidence = Evidence(cases, values, wrong)
+            own = OwnAnswers(task, self._session, arguments, returned)
+            diagnosis = self._diagnostician.diagnose(evidence, self._grader.suspects(task), own)
+            if problem is None or diagnosis != Diagnosis():
+                return self._explained(result, evidence, diagnosis)
+        if problem:
+            return self._with_input(_stopped(result, problem), cases[len(values)])
+        return self._right(result)
+
+    def _right(self, result: TaskResult) -> TaskResult:
+        trials = robustness.measure(result.task, self._session, self._settings.conventions)
+        result = replace(result, robustness=trials)
+        weak = next((trial for trial in trials if not trial.sound), None)
+        if weak is None or not self._settings.require_robustness:
+            return replace(result, status="passed", score=result.max_score)
+        message = (
+            f"Your formula is right, but keeps only {weak.digits:.0f} digits on {weak.problem}. "
+            f"{weak.advice}"
+        )
+        if self._fragile:
+            return _carried(result, (self._fragile,))
+        self._fragile = result.task
+        return replace(result, message=message)
+
+    def _explained(
+        self, result: TaskResult, evidence: Evidence, diagnosis: Diagnosis
+    ) -> TaskResult:
+        mistake, first = diagnosis.mistake, evidence.wrong[0]
+        case = evidence.cases[first]
+        result = replace(
+            result,
+            mistake=mistake.id if mistake else None,
+            claim=(mistake.claim if mistake else None) or case.task.claim,
+            carried_from=diagnosis.carried_from,
+        )
+        if diagnosis.carried:
+            return _carried(result, diagnosis.carried_from)
+        shown = example(case, evidence.values[first], self._session.language.first_index)
+        if mistake is None:
+            message = (
+                f"Wrong on {len(evidence.wrong)} of {result.cases} cases, and no known mistake "
+                "gives your answers."
+            )
+            return replace(result, message=message, example=shown, violated=self._violated(case))
+        also = (
+            f" It also inherits {_mistakes_in(result.carried_from)}." if result.carried_from else ""
+        )
+        return replace(result, message=mistake.says + also, example=shown)
+
+    def _with_input(self, result: TaskResult, case: Case) -> TaskResult:
+        if result.status == "disallowed":
+            return result
+        return replace(result, example=example(case, None, self._session.language.first_index))
+
+    def _violated(self, case: Case) -> tuple[Theorem, ...]:
+        """The ledger's claims hold in the contract's conventions, so others are not put to it."""
+        declared, usual = case.conventions, Conventions()
+        names = (*conventions.choices(case.task), "decimals")
+        if not self._settings.theorems or any(
+            getattr(declared, name) != getattr(usual, name) for name in names
+        ):
+            return ()
+        try:
+            from claims.runner import violated
+        except ImportError:  # TEMP
+            return ()
+
+        found = violated(self.implementation, case.task.name)
+        return tuple(Theorem(claim.id, claim.title) for claim in found)
+
+
+def _stopped(result: TaskResult, problem: Problem) -> TaskResult:
+    return replace(result, status=problem.status, message=problem.message, place=problem.place)
+
+
+def _carried(result: TaskResult, origins: tuple[str, ...]) -> TaskResult:
+    message = f"Wrong only through {_mistakes_in(origins)}, so it costs nothing more."
+    return replace(
+        result, status="carried", score=result.max_score, message=message, carried_from=origins
+    )
+
+
+def _mistakes_in(tasks: tuple[str, ...]) -> str:
+    return f"your mistake{'s' * (len(tasks) > 1)} in {' and '.join(tasks)}"

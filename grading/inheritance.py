@@ -1,0 +1,114 @@
+"""Follow a student's own wrong answer into later tasks, as a human marker carries an error forward.
+
+If `sigma2` is wrong in some way that no catalogue knows, the worksheet can still ask the student's
+`sigma2` for its value and do the rest right. A later answer that this reproduces has no mistake of
+its own. Formulas that agree on right values part ways on wrong ones, so the usual ones are tried.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from grading.comparison import ends_first
+from grading.contract import Task
+from grading.session import Session
+from grading.worker.wire import Array
+from grading.worksheet import Changes, Worksheet
+
+
+def _prediction_from_mean(w: Worksheet) -> Array:
+    lower, upper = w.mean_interval
+    return w.around((lower + upper) / 2, np.hypot(w.s, (upper - lower) / 2 / w.quantile))
+
+
+def _gls_se_from_gls(w: Worksheet) -> Any:
+    residuals = w.whitener @ (w.y - w.X @ w.gls)
+    return np.sqrt(residuals @ residuals / w.df * np.diag(w.whitened.C))
+
+
+def _cook_from(r: Array, w: Worksheet) -> Any:
+    return r**2 * w.leverage / (w.k * (1 - w.leverage))
+
+
+def _wald(w: Worksheet) -> Any:
+    b = w.ols[w.drop]
+    return b @ np.linalg.solve(w.covariance[np.ix_(w.drop, w.drop)], b) / w.q
+
+
+# Each is a right formula, and a test checks that it changes no right answer.
+OTHER_ROUTES: tuple[Changes, ...] = (
+    {"leverage": lambda w: np.diag(w.hat_matrix)},
+    {"fitted_values": lambda w: w.hat_matrix @ w.y},
+    {"ssr": lambda w: w.sst - w.sse},
+    {"sse": lambda w: w.sst - w.ssr},
+    {"r_squared": lambda w: w.ssr / w.sst},
+    {"r_squared": lambda w: 1 - w.sums_of_squares[2] / w.sums_of_squares[0]},
+    {"r_squared": lambda w: w.sums_of_squares[1] / w.sums_of_squares[0]},
+    {"sigma2": lambda w: w.sums_of_squares[2] / w.df},
+    {"sigma2_mle": lambda w: w.sums_of_squares[2] / w.n},
+    {"sigma2_mle": lambda w: w.sigma2 * w.df / w.n},
+    {"sigma2": lambda w: w.sigma2_mle * w.n / w.df},
+    {"f": lambda w: w.ssr / w.p / (w.sse / w.df)},
+    {"f": lambda w: w.sums_of_squares[1] / w.p / w.sigma2},
+    {"f": lambda w: w.sums_of_squares[1] / w.p / (w.sums_of_squares[2] / w.df)},
+    {"f": lambda w: w.r_squared / w.p / ((1 - w.r_squared) / w.df)},
+    {"f_test": lambda w: w.on(drop=list(range(1, w.k))).partial_f_test},
+    {"partial_f": lambda w: w.extra_ss / w.q / (w.sse / w.df)},
+    {"partial_f": _wald},
+    {
+        "extra_ss": lambda w: w.reduced.sums_of_squares[2] - w.sums_of_squares[2],
+        "sigma2": lambda w: w.sums_of_squares[2] / w.df,
+    },
+    {"conf_int": lambda w: np.array([w.on(a=a).contrast_interval for a in np.eye(w.k)])},
+    {"mean_interval": lambda w: w.on(a=w.x0).contrast_interval},
+    {"mean_se": lambda w: np.sqrt(w.x0 @ w.covariance @ w.x0)},
+    {"prediction_se": lambda w: np.sqrt(w.sigma2 + w.x0 @ w.covariance @ w.x0)},
+    {"prediction_interval": _prediction_from_mean},
+    {"cooks_distance": lambda w: _cook_from(w.studentized_residuals, w)},
+    {"durbin_watson": lambda w: np.sum(np.diff(w.residuals) ** 2) / w.sums_of_squares[2]},
+    {"gls_standard_errors": _gls_se_from_gls},
+)
+
+
+class Unanswered(ValueError):
+    """The student's function gave no answer, so nothing can follow from it."""
+
+
+class OwnAnswers:
+    """One of the student's functions as a step of the worksheet."""
+
+    def __init__(
+        self, task: Task, session: Session, cases: Sequence[Mapping[str, Any]], values: list[Array]
+    ) -> None:
+        self._task, self._session = task, session
+        self._transposed = ends_first(task, [value.squeeze() for value in values])
+        self._known: dict[bytes, Array] = dict(zip(map(_key, cases), values, strict=False))
+        self._broken = False
+
+    def __call__(self, sheet: Worksheet) -> Array:
+        arguments = {name: sheet.arguments[name] for name in self._task.parameters}
+        key = _key(arguments)
+        if key not in self._known:
+            self._known[key] = self._ask(arguments)
+        value = self._known[key].squeeze()
+        value = value.T if self._transposed else value
+        return value.reshape(self._task.shape_for(*sheet.X.shape))
+
+    def _ask(self, arguments: Mapping[str, Any]) -> Array:
+        if not self._broken:
+            values, problem = self._session.call(self._task.name, [arguments])
+            if problem is None:
+                return values[0]
+            self._broken = problem.status == "timeout"
+        raise Unanswered
+
+
+def informative(values: Sequence[Array]) -> bool:
+    """False for a stub's constants, zeros or NaNs, from which anything might seem to follow."""
+    sizes = {float(np.abs(value).max(initial=0)) for value in values if np.isfinite(value).all()}
+    return len(sizes) > len(values) / 5
+
+
+def _key(arguments: Mapping[str, Any]) -> bytes:
+    return b"|".join(np.asarray(value).tobytes() for value in arguments.values())

@@ -1,0 +1,73 @@
+"""A fork server: import the numerical libraries once, then fork a worker for each submission.
+
+The server is told only what to import and how to confine. A submission's code and results pass
+through pipes of the worker's own, so nothing of one student is in the next student's memory.
+"""
+
+import gc
+import importlib
+import json
+import os
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import numpy as np
+
+from grading.confinement.confine import confine
+from grading.worker.serve import serve
+
+
+def main() -> None:
+    """Entry point. The arguments are a socket's descriptor, then modules to import at once.
+
+    Each order is a line of JSON on stdin, and is answered with a number on the socket: the new
+    worker's pid, or the exit status of the one that was to be reaped.
+    """
+    control = socket.socket(fileno=int(sys.argv[1]))
+    _preload(sys.argv[2:])
+    np.linalg.inv(np.eye(200) @ np.eye(200))  # BLAS takes its buffers before memory is limited.
+    for line in sys.stdin.buffer:
+        order = json.loads(line)
+        answer = _reap(order["reap"]) if "reap" in order else _fork(order, control)
+        control.sendall(b"%d\n" % answer)
+    os._exit(0)
+
+
+def _preload(modules: list[str]) -> None:
+    for module in modules:
+        with suppress(ImportError):  # The student is told when their own import fails.
+            importlib.import_module(module)
+    gc.freeze()  # Or each worker's first collection would copy every page.
+
+
+def _fork(order: dict[str, Any], control: socket.socket) -> int:
+    pipes = socket.recv_fds(control, 1, 2)[1]
+    _preload(order["preload"])
+    bind = importlib.import_module(order["adapter"]).bind
+    pid = os.fork()
+    if pid == 0:
+        control.close()
+        _work(order, pipes, bind)
+    for pipe in pipes:
+        os.close(pipe)
+    return pid
+
+
+def _work(order: dict[str, Any], pipes: list[int], bind: Any) -> NoReturn:
+    try:
+        os.setsid()
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.chdir(order["policy"]["folder"])
+        os.environ.update(order["environment"])
+        tempfile.tempdir = None
+        confine(order["policy"])
+        serve(pipes[0], pipes[1], bind)
+    finally:
+        os._exit(1)
+
+
+def _reap(pid: int) -> int:
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
