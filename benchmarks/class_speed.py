@@ -1,0 +1,114 @@
+"""Synthetic classes, from a Canvas download to the gradebook and every page."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import hatlab
+from benchmarks.timing import HATLAB, print_table, run_command
+from grading.course.wheel import zipped
+
+SIZES = (300, 3000)
+PYTHON = """
+import numpy as np
+from scipy import stats
+
+def ols(X, y): return np.linalg.solve(X.T @ X, X.T @ y)
+def fitted_values(X, y): return X @ ols(X, y)
+def residuals(X, y): return y - fitted_values(X, y)
+def leverage(X): return np.diag(X @ np.linalg.solve(X.T @ X, X.T))
+def freedom(X): return X.shape[0] - X.shape[1]
+def sigma2(X, y): return np.sum(residuals(X, y) ** 2) / freedom(X)
+def r_squared(X, y): return 1 - np.sum(residuals(X, y) ** 2) / np.sum((y - y.mean()) ** 2)
+def covariance(X, y): return sigma2(X, y) * np.linalg.inv(X.T @ X)
+def standard_errors(X, y): return np.sqrt(np.diag(covariance(X, y)))
+def quantile(X, alpha): return stats.t.ppf(1 - alpha / 2, freedom(X))
+
+def t_test(X, y, j, null):
+    t = (ols(X, y)[j] - null) / standard_errors(X, y)[j]
+    return t, 2 * stats.t.sf(abs(t), freedom(X))
+
+def f_test(X, y):
+    p = X.shape[1] - 1
+    f = np.sum((fitted_values(X, y) - y.mean()) ** 2) / p / sigma2(X, y)
+    return f, stats.f.sf(f, p, freedom(X))
+
+def conf_int(X, y, alpha):
+    half = quantile(X, alpha) * standard_errors(X, y)
+    return np.column_stack([ols(X, y) - half, ols(X, y) + half])
+
+def interval(X, y, x0, alpha, extra):
+    half = quantile(X, alpha) * np.sqrt(x0 @ covariance(X, y) @ x0 + extra)
+    return x0 @ ols(X, y) - half, x0 @ ols(X, y) + half
+
+def mean_interval(X, y, x0, alpha): return interval(X, y, x0, alpha, 0)
+def prediction_interval(X, y, x0, alpha): return interval(X, y, x0, alpha, sigma2(X, y))
+"""
+# Half the class is right. The rest make three known mistakes, an unknown one and an error.
+CHANGES = (
+    *[("", "")] * 5,
+    ("** 2) / freedom(X)", "** 2) / len(y)"),
+    ("stats.t.ppf(1 - alpha / 2, freedom(X))", "1.96"),
+    ("2 * stats.t.sf(abs(t)", "stats.t.sf(abs(t)"),
+    ("y - y.mean()) ** 2)\ndef cov", "y - np.median(y)) ** 2)\ndef cov"),
+    ("np.column_stack", "np.columnstack"),
+)
+R = Path(__file__).parents[1] / "tests/test_hatlab/course_samples/all_tasks.R"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        hatlab.assignment.new(root / "hw")
+        header = ["class", "through", "seconds", "ms a student", "largest process, MB"]
+        print_table(header, _rows(root))
+
+
+def _rows(root: Path) -> Iterator[list[object]]:
+    for size in SIZES:
+        download = _download(root, [_python_file(i) for i in range(size)])
+        yield _command(root, download, size, "Python")
+        if size == SIZES[0]:
+            start = time.perf_counter()
+            hatlab.grade(download, assignment=root / "hw").save(root / "out")
+            yield [
+                f"{size:,} in Python",
+                "`hatlab.grade`",
+                *_times(time.perf_counter() - start, size),
+                "",
+            ]
+    download = _download(root, [("hw.R", f"{R.read_text()}# {i}") for i in range(SIZES[0])])
+    yield _command(root, download, SIZES[0], "R")
+
+
+def _python_file(number: int) -> tuple[str, str]:
+    """No two are the same, and every third is a notebook."""
+    code = PYTHON.replace(*CHANGES[number % len(CHANGES)]) + f"# {number}\n"
+    if number % 3:
+        return "hw.py", code
+    cells = [{"cell_type": "code", "source": cell} for cell in ["%pwd", *code.split("\n\n")]]
+    return "hw.ipynb", json.dumps({"cells": cells})
+
+
+def _download(root: Path, files: list[tuple[str, str]]) -> Path:
+    named = {f"student{i}_{i}_{9000 + i}_{name}": code for i, (name, code) in enumerate(files, 1)}
+    (path := root / "submissions.zip").write_bytes(zipped(named))
+    return path
+
+
+def _command(root: Path, download: Path, size: int, language: str) -> list[object]:
+    options = ("--assignment", root / "hw", "--out", root / "out", "--json")
+    usage = run_command(HATLAB, "grade", download, *options)
+    assert json.loads(usage.stdout)["summary"]["scored"] == size
+    return [
+        f"{size:,} in {language}",
+        "the command",
+        *_times(usage.seconds, size),
+        round(usage.megabytes),
+    ]
+
+
+def _times(seconds: float, size: int) -> tuple[str, str]:
+    return f"{seconds:.1f}", f"{1000 * seconds / size:.0f}"

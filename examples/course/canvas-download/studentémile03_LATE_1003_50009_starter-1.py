@@ -1,0 +1,20 @@
+import numpy as np
+from scipy import stats
+
+
+def ols(X, y):
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+def sigma2(X, y):
+    n, k = X.shape
+    return np.sum((y - X @ ols(X, y)) ** 2) / (n - k)
+
+
+def standard_errors(X, y):
+    return np.sqrt(sigma2(X, y) * np.diag(np.linalg.inv(X.T @ X)))
+
+
+def conf_int(X, y, alpha):
+    half = stats.norm.ppf(1 - alpha / 2) * standard_errors(X, y)
+    return np.column_stack([ols(X, y) - half, ols(X, y) + half])

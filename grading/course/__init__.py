@@ -1,0 +1,1 @@
+"""Run a course: assignments, submissions as they arrive, gradebooks and hosted graders."""

@@ -1,0 +1,124 @@
+"""Choose, among one student's files, the code to run.
+
+The main file is the one that defines most of the assignment's functions. Another file runs as
+well only if it adds a function, so drafts, tests and an untouched starter stay out of the way.
+"""
+
+import posixpath
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from grading.course.assignment import Assignment
+from grading.course.errors import Unreadable
+from grading.course.sources import SUFFIXES, Source, is_code, read_source
+from grading.course.uploads import Files
+from grading.submission import Cell, Submission
+
+NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Choice:
+    submission: Submission
+    sources: tuple[Source, ...]
+    """The main file first."""
+    notes: tuple[str, ...]
+
+
+def choose(name: str, files: Files, assignment: Assignment) -> Choice:
+    """Of files that are equally complete, the earlier in `files` is preferred."""
+    files = _without_common_folder(
+        {path: data for path, data in files.items() if path.name != ".keep"}
+    )
+    sources, faults = _read_sources(files)
+    wanted = assignment.wanted
+    if not sources or (faults and not any(source.defines & wanted for source in sources)):
+        raise Unreadable(faults[0] if faults else _no_code(files))
+    main, *others = chosen = _covering(sources, wanted)
+    cells = [cell for source in reversed(others) for cell in _loading(source, main, wanted)]
+    cells += _imports(main, main.name, wanted) if _in_package(main, files) else main.cells
+    if wrapper := assignment.shapes[main.language].wrapper:
+        cells.append(wrapper)
+    beside = _working_folder(files, main, assignment)
+    notes = [*faults, *_passed_over(sources, chosen, wanted)]
+    return Choice(Submission(name, tuple(cells), beside), tuple(chosen), tuple(notes))
+
+
+def _without_common_folder(files: Files) -> Files:
+    folders = [str(path.parent) for path in files]
+    root = PurePosixPath(posixpath.commonpath(folders or ["."]))
+    if root / "__init__.py" in files:
+        root = root.parent
+    return {path.relative_to(root): content for path, content in files.items()}
+
+
+def _read_sources(files: Files) -> tuple[list[Source], list[str]]:
+    sources, faults = [], []
+    for path in filter(is_code, files):
+        try:
+            sources.append(read_source(path, files[path]))
+        except Unreadable as fault:
+            faults.append(str(fault))
+    return sources, faults
+
+
+def _no_code(files: Files) -> str:
+    if not files:
+        return "No file was handed in."
+    found = ", ".join(map(str, list(files)[:NAMES_SHOWN])) + " and more" * (
+        len(files) > NAMES_SHOWN
+    )
+    return (
+        f"There is no code to grade, only {found}. Hand in one of {', '.join(SUFFIXES)}, or a zip."
+    )
+
+
+def _covering(sources: list[Source], wanted: frozenset[str]) -> list[Source]:
+    def merit(source: Source) -> tuple[int, bool]:
+        return len(source.defines & wanted) - source.stubs, bool(source.defines)
+
+    answering = [source for source in sources if source.defines & wanted]
+    main, *others = sorted(answering or sources, key=merit, reverse=True)
+    chosen, lacking = [main], wanted - main.defines
+    for source in others:
+        if source.language == main.language and source.defines & lacking:
+            chosen.append(source)
+            lacking -= source.defines
+    return chosen
+
+
+def _loading(source: Source, main: Source, wanted: frozenset[str]) -> list[Cell]:
+    """A module is imported, which keeps its globals its own. Anything else is run in place."""
+    beside_main = source.name.parent == main.name.parent
+    path = PurePosixPath(source.name.name) if beside_main else source.name
+    return _imports(source, path, wanted - main.defines)
+
+
+def _imports(source: Source, path: PurePosixPath, wanted: frozenset[str]) -> list[Cell]:
+    parts = path.with_suffix("").parts
+    if path.suffix != ".py" or not all(part.isidentifier() for part in parts):
+        return list(source.cells)
+    lines = [f"from {'.'.join(parts)} import {name}" for name in sorted(source.defines & wanted)]
+    return [Cell(f"the import of {source.name}", "\n".join(lines))]
+
+
+def _in_package(source: Source, files: Files) -> bool:
+    return len(source.name.parts) > 1 and source.name.with_name("__init__.py") in files
+
+
+def _working_folder(files: Files, main: Source, assignment: Assignment) -> dict[str, bytes]:
+    """The code may count on being run from the top folder or from its own, so both are served."""
+    home = main.name.parent
+    near = {path.relative_to(home): data for path, data in files.items() if home in path.parents}
+    secret = (assignment.secret or "").encode()
+    # An instructor who tries a solution in the assignment's own folder must not hand it the seed.
+    safe = {
+        str(path): data for path, data in (files | near).items() if not secret or secret not in data
+    }
+    return {**assignment.files, **safe}
+
+
+def _passed_over(sources: list[Source], chosen: list[Source], wanted: frozenset[str]) -> list[str]:
+    unused = [str(s.name) for s in sources if s not in chosen and s.defines & wanted]
+    graded = " and ".join(str(source.name) for source in chosen)
+    return [f"Graded {graded}, and not {', '.join(unused[:NAMES_SHOWN])}."] if unused else []

@@ -1,0 +1,151 @@
+# Run a student's files one top-level statement at a time, so that one fault costs one statement.
+
+texts <- list()        # The lines of each of the student's files.
+notes <- list()
+lost <- list()         # Name -> the problem of the statement that should have defined it.
+definitions <- list()  # Name -> the last function that it held.
+statements_seen <- 0L
+
+DEFINITION <- "^\\s*([[:alnum:]._]+)\\s*(<-|=)\\s*(function|\\\\)"
+
+problem <- function(status, message, place = NULL) {
+  list(status = status, message = message, place = place)
+}
+
+place <- function(file, line) {
+  list(file = file, line = line, code = stats::na.omit(c(texts[[file]][line], ""))[1])
+}
+
+students_line <- function(calls) {
+  for (reference in rev(lapply(calls, attr, "srcref"))) {
+    file <- attr(reference, "srcfile")$filename
+    if (!is.null(file) && file %in% names(texts)) return(place(file, reference[1]))
+  }
+  NULL
+}
+
+# NULL if the code runs, and otherwise what to tell the student.
+attempt <- function(code, fallback = NULL) {
+  where <- NULL
+  warned <- NULL
+  silence()
+  # Just inside the grader's own limit, which would end the process without finding the line.
+  setTimeLimit(cpu = 0.95 * order$seconds)
+  on.exit(setTimeLimit())
+  tryCatch(
+    withCallingHandlers(
+      {
+        code
+        NULL
+      },
+      error = function(error) where <<- students_line(sys.calls()),
+      warning = function(warning) {
+        warned <<- conditionMessage(warning)
+        tryInvokeRestart("muffleWarning")
+      }
+    ),
+    error = function(error) describe(error, warned, if (is.null(where)) fallback else where)
+  )
+}
+
+describe <- function(error, warned, where) {
+  text <- paste(conditionMessage(error), collapse = " ")
+  # R puts the file's name, and the reason, in a warning just before this error.
+  if (text == "cannot open the connection" && !is.null(warned)) text <- warned
+  if (text == "reached CPU time limit") {
+    return(problem("timeout", sprintf("Your code was still running after %g s.", order$seconds), where))
+  }
+  unknown <- sub("^(could not find function \"(.+)\"|object '(.+)' not found)$", "\\2\\3", text)
+  if (unknown %in% names(lost)) lost[[unknown]] else problem("error", paste("Error:", text), where)
+}
+
+load_text <- function(label, lines, environment = globalenv()) {
+  texts[[label]] <<- lines
+  for (piece in parse_tolerantly(label, lines)) {
+    for (i in seq_along(piece)) {
+      run_statement(piece[[i]], place(label, attr(piece, "srcref")[[i]][1]), environment)
+    }
+  }
+}
+
+run_statement <- function(statement, where, environment) {
+  statements_seen <<- statements_seen + 1L
+  send(statement = statements_seen, place = where)
+  if (statements_seen %in% unlist(order$skip)) return()
+  name <- assigned_name(statement)
+  record(attempt(eval(statement, environment), where), name)
+  if (length(name) == 1 && is.function(globalenv()[[name]])) {
+    definitions[[name]] <<- globalenv()[[name]]
+  }
+}
+
+assigned_name <- function(statement) {
+  assigns <- is.call(statement) && length(statement) == 3 && is.name(statement[[1]]) &&
+    as.character(statement[[1]]) %in% c("<-", "=")
+  if (assigns && is.name(statement[[2]])) as.character(statement[[2]])
+}
+
+record <- function(failure, name) {
+  if (is.null(failure)) return()
+  notes <<- unique(c(notes, list(failure)))
+  if (length(name) == 1) lost[[name]] <<- failure
+}
+
+# A trial such as `residuals <- residuals(X, y)` must not take the function away.
+restore_definitions <- function() {
+  for (name in names(definitions)) {
+    if (!is.function(globalenv()[[name]])) assign(name, definitions[[name]], globalenv())
+  }
+}
+
+# The parsed pieces of a file. After a syntax error, parsing starts again at the next line that
+# begins a function or stands at the margin, so only the statement at fault is lost.
+parse_tolerantly <- function(label, lines) {
+  whole <- parse_rows(label, lines, 1, length(lines))
+  if (is.expression(whole)) return(list(whole))
+  restarts <- c(which(grepl("^[[:alpha:].]", lines) | grepl(DEFINITION, lines)), length(lines) + 1L)
+  pieces <- list()
+  first <- 1L
+  while (first <= length(lines)) {
+    ends <- restarts[restarts > first] - 1L
+    for (last in ends) {
+      piece <- parse_rows(label, lines, first, last)
+      if (is.expression(piece) || !grepl("end of input|INCOMPLETE_STRING", piece)) break
+    }
+    if (is.expression(piece)) pieces <- c(pieces, list(piece)) else record_syntax(label, first, piece)
+    first <- 1L + if (is.expression(piece)) last else ends[1]
+  }
+  pieces
+}
+
+# The expressions, or the parser's complaint. Blank lines above them keep the line numbers.
+parse_rows <- function(label, lines, first, last) {
+  text <- c(character(first - 1), lines[seq(first, length.out = last - first + 1)])
+  tryCatch(
+    parse(text = text, srcfile = srcfilecopy(label, text), keep.source = TRUE, encoding = "UTF-8"),
+    error = conditionMessage
+  )
+}
+
+record_syntax <- function(label, first, complaint) {
+  found <- regmatches(complaint, regexec(":([0-9]+):[0-9]+: ([^\n]*)", complaint))[[1]]
+  unclosed <- grepl("end of input|INCOMPLETE_STRING", complaint)
+  line <- if (unclosed || length(found) == 0) first else as.integer(found[2])
+  reason <- if (unclosed) "a bracket or quote is never closed" else c(found[-(1:2)], complaint)[1]
+  heading <- texts[[label]][first]
+  name <- stats::na.omit(regmatches(heading, regexec(DEFINITION, heading))[[1]][2])
+  record(problem("error", paste0("Syntax error: ", reason, "."), place(label, line)), name)
+}
+
+# What these functions usually do would end the worker, block it, or cut its connections.
+stand_ins <- list(
+  quit = function(...) stop("Your code asked R to quit.", call. = FALSE),
+  q = function(...) stop("Your code asked R to quit.", call. = FALSE),
+  install.packages = function(...) invisible(),
+  closeAllConnections = function() invisible(),
+  source = function(file, local = FALSE, ...) {
+    if (grading || !is.character(file)) return(base::source(file, local = local, ...))
+    environment <- if (isTRUE(local)) parent.frame() else if (isFALSE(local)) globalenv() else local
+    load_text(file, iconv(readLines(file, warn = FALSE), "UTF-8", "UTF-8", sub = "?"), environment)
+  }
+)

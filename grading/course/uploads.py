@@ -1,0 +1,231 @@
+"""Read folders and archives into memory, within limits.
+
+Nothing is extracted to the disk here. Names are made relative and links are left out, so the
+files can later be written into a scratch folder and nowhere else.
+"""
+
+import gzip
+import io
+import os
+import re
+import stat
+import tarfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from grading.course.errors import CourseError, Unreadable
+
+MEGABYTE = 10**6
+BYTES_PER_STUDENT = 100 * MEGABYTE
+FILES_PER_STUDENT = 2_000
+FILES_PER_CLASS = 500_000
+ARCHIVE_DEPTH = 3
+FOLDER_DEPTH = 30
+
+ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.IGNORECASE)
+_CLUTTER = frozenset(
+    {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "hatlab-report"}
+    | {"node_modules", "renv", "site-packages", "venv"}
+)
+_DAMAGE = (
+    *(OSError, EOFError, RuntimeError, ValueError),
+    *(zlib.error, zipfile.BadZipFile, tarfile.TarError),
+)
+_ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
+
+Files = dict[PurePosixPath, bytes]
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that has been listed but not yet read."""
+
+    name: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+    def named(self, *parts: str) -> "Upload":
+        return replace(self, name=PurePosixPath(*parts))
+
+
+@contextmanager
+def listing(path: Path) -> Iterator[list[Upload]]:
+    """The files of a folder or a zip file, or any other file by itself."""
+    if path.is_dir():
+        yield _within_class_limit(_folder(path, PurePosixPath()), path)
+    elif not path.is_file():
+        raise CourseError(f"Cannot read {path}: there is no such file or folder. Check the path.")
+    elif path.suffix.lower() == ".zip":
+        with _open_zip(path) as archive:
+            yield _within_class_limit(_zip(archive), path)
+    else:
+        yield [Upload(_relative(path.name), path.stat().st_size, path.read_bytes)]
+
+
+def read_files(uploads: Iterable[Upload]) -> Files:
+    """One student's files, with the contents of each archive in a folder of its name."""
+    files = dict(_unpacked(uploads, PurePosixPath(), _Allowance(), ARCHIVE_DEPTH))
+    folders = {folder for name in files for folder in name.parents}
+    for name in files:
+        if name in folders or len(name.parts) > FOLDER_DEPTH or _too_long(name):
+            raise Unreadable(f"No file can be given the name {str(name)[:100]}. Rename it.")
+    return files
+
+
+def _too_long(name: PurePosixPath) -> bool:
+    return len(str(name).encode()) > 900 or any(len(part.encode()) > 255 for part in name.parts)
+
+
+@dataclass
+class _Allowance:
+    """What one student may still unpack. It is charged before anything is read."""
+
+    size: int = BYTES_PER_STUDENT
+    count: int = FILES_PER_STUDENT
+
+    def charge(self, upload: Upload) -> None:
+        self.size -= upload.size
+        self.count -= 1
+        if self.size < 0:
+            raise _too_large(upload.name)
+        if self.count < 0:
+            raise Unreadable(f"There are more than {FILES_PER_STUDENT:,} files, the limit.")
+
+
+def _too_large(name: PurePosixPath) -> Unreadable:
+    return Unreadable(
+        f"{name} takes the submission past the limit of {BYTES_PER_STUDENT // MEGABYTE} MB."
+    )
+
+
+def _unpacked(
+    uploads: Iterable[Upload], folder: PurePosixPath, allowance: _Allowance, depth: int
+) -> Iterator[tuple[PurePosixPath, bytes]]:
+    for upload in uploads:
+        allowance.charge(upload)
+        name = folder / upload.name
+        with _blaming(name):
+            if not ARCHIVE.search(name.name):
+                yield name, upload.read()
+            elif depth == 0:
+                raise Unreadable(f"{name} lies more than {ARCHIVE_DEPTH} archives deep.")
+            else:
+                inner = name.with_name(ARCHIVE.sub("", name.name).lstrip(".") or "archive")
+                yield from _unpacked(_members(name, upload.read()), inner, allowance, depth - 1)
+
+
+@contextmanager
+def _blaming(name: PurePosixPath) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable:
+        raise
+    except _DAMAGE as error:
+        reason = getattr(error, "strerror", None) or error
+        raise Unreadable(f"{name} is damaged or cannot be read ({reason}).") from None
+
+
+def _members(name: PurePosixPath, content: bytes) -> Iterator[Upload]:
+    if name.suffix.lower() == ".zip":
+        return _zip(zipfile.ZipFile(io.BytesIO(content)))
+    if name.suffix.lower() != ".tar":
+        content = gzip.open(io.BytesIO(content)).read(BYTES_PER_STUDENT + 1)  # noqa: SIM115
+        if len(content) > BYTES_PER_STUDENT:
+            raise _too_large(name)
+    return _tar(tarfile.TarFile(fileobj=io.BytesIO(content)))
+
+
+def _folder(path: Path, name: PurePosixPath) -> Iterator[Upload]:
+    """The files beneath `path`. A folder that has none is listed by a placeholder."""
+    entries = [entry for entry in os.scandir(path) if not _is_clutter([entry.name])]
+    # The instructor made the top level. A link deeper down could lead to another's work.
+    follow = not name.parts
+    usable = [entry for entry in entries if follow or not entry.is_symlink()]
+    for entry in sorted(usable, key=lambda entry: entry.name):
+        inner = name / _relative(entry.name)
+        if entry.is_dir():
+            yield from _folder(Path(entry), inner)
+        elif entry.is_file():
+            yield Upload(inner, entry.stat().st_size, Path(entry).read_bytes)
+    if name.parts and not usable:
+        yield _placeholder(name)
+
+
+def _placeholder(folder: PurePosixPath) -> Upload:
+    """Stands for a folder, so that a student whose folder is empty is not lost."""
+    return Upload(folder / ".keep", 0, bytes)
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except _DAMAGE as error:
+        raise CourseError(f"Cannot open {path} ({error}). Download it again.") from None
+
+
+def _zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
+    for member in archive.infolist():
+        name = _relative(_zip_name(member))
+        if _is_clutter(name.parts) or stat.S_ISLNK(member.external_attr >> 16):
+            continue
+        if member.is_dir():
+            yield _placeholder(name)
+        else:
+            yield Upload(name, member.file_size, partial(_zip_content, archive, member))
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """macOS and Canvas write accented names in UTF-8 without setting the flag that says so."""
+    if not member.flag_bits & _NAMED_IN_UTF8:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
+def _zip_content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.flag_bits & _ENCRYPTED:
+        raise Unreadable(f"{member.filename} is protected by a password.")
+    # Only for these two methods does zipfile stop inflating at the size that we charged for.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable(f"{member.filename} is compressed in an unusual way. Use a plain zip.")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)
+
+
+def _tar(archive: tarfile.TarFile) -> Iterator[Upload]:
+    for member in archive:
+        name = _relative(member.name)
+        if (
+            member.isfile()
+            and not _is_clutter(name.parts)
+            and (file := archive.extractfile(member))
+        ):
+            yield Upload(name, member.size, file.read)
+
+
+def _relative(name: str) -> PurePosixPath:
+    """The name without whatever could lead out of a folder, on any system."""
+    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    parts = re.split(r"[/\\]", re.sub(r"[:\x00-\x1f]", "_", text))
+    return PurePosixPath(*(part for part in parts if part.strip(". ")))
+
+
+def _is_clutter(parts: Iterable[str]) -> bool:
+    parts = list(parts)
+    return not parts or any(part in _CLUTTER or part.startswith(".") for part in parts)
+
+
+def _within_class_limit(uploads: Iterator[Upload], path: Path) -> list[Upload]:
+    try:
+        listed = [upload for upload, _ in zip(uploads, range(FILES_PER_CLASS + 1), strict=False)]
+    except OSError as error:
+        raise CourseError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    if len(listed) > FILES_PER_CLASS:
+        raise CourseError(f"{path} has more than {FILES_PER_CLASS:,} files. Grade it in parts.")
+    return listed

@@ -1,0 +1,123 @@
+"""What the exported entry scripts run: grade one submission, and write the host's results.json.
+
+Students can submit again and again there. So whatever they see at once comes from the public
+cases, and nothing that their code prints or raises can carry a final case back to them.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from grading.course.assignment import Assignment
+from grading.course.errors import Unreadable
+from grading.course.gradebooks import points
+from grading.course.marker import Marker
+from grading.course.records import Student
+from grading.course.uploads import Files, listing, read_files
+from grading.errors import GradingError
+from grading.records import SubmissionResult, TaskResult
+from hatlab.assignment.file import AssignmentFile
+from hatlab.errors import InputError
+from reports.feedback_text import task_text, text
+
+# 26 tasks of this length, at JSON's worst of 12 bytes a character, fit PrairieLearn's 1 MB.
+LONGEST_TEXT = 2800
+
+Results = dict[str, Any]
+
+
+def main(system: str, assignment: str, submission: str, results: str) -> None:
+    try:
+        final, public = _grade(Path(assignment), Path(submission))
+        outcome = (_gradescope if system == "gradescope" else _prairielearn)(final, public)
+    except Unreadable as error:
+        outcome = _unreadable(system, str(error))
+    except (GradingError, InputError) as error:
+        # Without results, both hosts report that the grader failed, and record no score.
+        sys.exit(f"hatlab: {error}")
+    Path(results).parent.mkdir(exist_ok=True)
+    Path(results).write_text(json.dumps(outcome, allow_nan=False), encoding="utf-8")
+
+
+def _grade(path: Path, folder: Path) -> tuple[SubmissionResult, SubmissionResult]:
+    assignment = AssignmentFile.read(path).assignment()
+    with listing(folder) as uploads:
+        files = read_files(uploads)
+    public = _mark(assignment.public(), files)
+    return _mark(assignment, files), public
+
+
+def _mark(assignment: Assignment, files: Files) -> SubmissionResult:
+    # Exporting is the instructor's consent: the host's container is made for one submission.
+    with Marker(assignment, consent=True) as marker:
+        graded = marker.mark(Student("Your submission"), files)
+    if graded.result.ungraded:
+        raise (GradingError if graded.grader_failed else Unreadable)(graded.result.ungraded)
+    return graded.result.shown(assignment.settings.feedback)
+
+
+def _gradescope(final: SubmissionResult, public: SubmissionResult) -> Results:
+    tests = [
+        {
+            "name": task.task,
+            "score": task.score,
+            "max_score": task.max_score,
+            "status": "passed" if task.status in ("passed", "carried") else "failed",
+            "output": task_text(task),
+            "output_format": "text",
+            "visibility": "after_published",
+        }
+        for task in final.tasks
+    ]
+    heading = (
+        "These are the public cases. Your grade comes from others, shown once it is published."
+    )
+    return {
+        "score": final.score,
+        "output": f"{heading}\n\n{text(public)}",
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"isolated": final.isolated},
+        "tests": tests,
+    }
+
+
+def _prairielearn(final: SubmissionResult, public: SubmissionResult) -> Results:
+    tests = [
+        {
+            "name": task.task,
+            "points": task.score,
+            "max_points": task.max_score,
+            "message": _seen_at_once(task, shown)[:LONGEST_TEXT],
+        }
+        for task, shown in zip(final.tasks, public.tasks, strict=True)
+    ]
+    total = f"{points(final.score)} of {points(final.max_score)} points on the final cases."
+    notes = [
+        f"{n.place.file}, line {n.place.line}: {n.message}" if n.place else n.message
+        for n in public.notes
+    ]
+    return {
+        "gradable": True,
+        "score": min(1.0, (final.score or 0) / final.max_score),
+        "message": "\n".join([total, *notes])[:LONGEST_TEXT],
+        "tests": tests,
+    }
+
+
+def _seen_at_once(final: TaskResult, public: TaskResult) -> str:
+    if final.status == public.status:
+        return task_text(public)
+    return f"On the final cases: {final.status}. On the public cases:\n{task_text(public)}"
+
+
+def _unreadable(system: str, reason: str) -> Results:
+    """The student is told at once, and can submit again."""
+    if system == "gradescope":
+        return {"score": 0, "output": reason[:LONGEST_TEXT], "output_format": "text"}
+    return {"gradable": False, "format_errors": [reason[:LONGEST_TEXT]]}
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,270 @@
+"""From a folder or an archive to students, and from a student's files to the code that is run."""
+
+import io
+import json
+import stat
+import tarfile
+import unicodedata
+import zipfile
+from pathlib import PurePosixPath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grading.course import uploads
+from grading.course.assignment import Assignment
+from grading.course.choosing import choose
+from grading.course.downloads import opened
+from grading.course.errors import CourseError, Unreadable
+from grading.course.records import Student
+from grading.course.uploads import Upload, read_files
+from grading.course.wheel import zipped
+
+OLS = "def ols(X, y): ...\n"
+BOTH = OLS + "def sigma2(X, y): ...\n"
+
+
+def folder(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
+
+
+def archive(root, files):
+    return folder(root, {"download.zip": zipped(files)}) / "download.zip"
+
+
+def sorted_out(*paths, as_class=None):
+    with opened(paths, Assignment().wanted, as_class=as_class) as download:
+        return download, {each.student: read_files(each.uploads) for each in download.handins}
+
+
+def names(files):
+    return [str(name) for name in files]
+
+
+def unpack(name, content):
+    return read_files([Upload(PurePosixPath(name), len(content), lambda: content)])
+
+
+def chosen(files, assignment=None):
+    files = {PurePosixPath(name): text.encode() for name, text in files.items()}
+    return choose("student-01", files, assignment or Assignment())
+
+
+@pytest.mark.parametrize("form", [folder, archive])
+@pytest.mark.parametrize("wrapping", ["", "submissions/"])
+def test_canvas_download_as_it_comes(tmp_path, form, wrapping):
+    files = {
+        "student01_11_901_hw_1_2_final.py": OLS,
+        "student01_11_902_helpers.py": "",
+        unicodedata.normalize("NFD", "émile02_LATE_12_903_hw.py"): OLS,
+        "student01_13_904_hw.py": OLS,
+        "student04_14_link.html": "",
+        ".DS_Store": "",
+    }
+    files = {wrapping + name: text for name, text in files.items()}
+    download, students = sorted_out(
+        form(tmp_path, files | {"__MACOSX/._student01_11_901_a.py": ""})
+    )
+    assert download.system == "canvas"
+    assert {student: names(files) for student, files in students.items()} == {
+        Student("student01", "11"): ["helpers.py", "hw_1_2_final.py"],
+        Student("student01", "13"): ["hw.py"],
+        Student("student04", "14"): ["link.html"],
+        Student("émile02", "12", late=True): ["hw.py"],
+    }
+
+
+def test_resubmission_replaces_the_earlier_file_across_downloads(tmp_path):
+    first = archive(tmp_path / "a", {"s1_11_99_hw.py": BOTH, "s2_12_98_hw.py": OLS})
+    second = archive(tmp_path / "b", {"s1_LATE_11_100_hw-1.py": OLS + "# new"})
+    _, students = sorted_out(first, second)
+    assert list(students) == [Student("s1", "11", late=True), Student("s2", "12")]
+    assert list(students[Student("s1", "11", late=True)].values()) == [f"{OLS}# new".encode()]
+
+
+def test_canvas_copy_number_does_not_break_an_import_or_merge_parts(tmp_path):
+    files = {
+        "s1_11_1_main-2.py": "from helpers import ols\ndef sigma2(X, y): ...",
+        "s1_11_2_helpers-2.py": OLS,
+        "s2_12_3_part-1.py": OLS,
+        "s2_12_4_part-2.py": "def sigma2(X, y): ...",
+    }
+    first, second = sorted_out(folder(tmp_path, files))[1].values()
+    assert "helpers.py" in choose("s1", first, Assignment()).submission.files
+    sources = choose("s2", second, Assignment()).sources
+    assert {str(source.name) for source in sources} == {"part-1.py", "part-2.py"}
+
+
+def test_anonymous_canvas_download(tmp_path):
+    files = {"anon_aB3x9_71_hw.py": OLS, "LATE_anon_12345_72_hw.py": OLS}
+    students = sorted_out(folder(tmp_path, files))[1]
+    assert list(students) == [Student("anon_12345", late=True), Student("anon_aB3x9")]
+
+
+@pytest.mark.parametrize("form", [folder, archive])
+def test_moodle_download_with_and_without_folders(tmp_path, form):
+    files = {
+        "Student Émile-01_21_assignsubmission_file/hw.py": OLS,
+        "Student Émile-01_21_assignsubmission_onlinetext/onlinetext.html": "",
+        "Student 02_22_assignsubmission_file_/code.zip": zipped({"hw/hw.R": ""}),
+        "Student 02_23_assignsubmission_file_my_hw.py": OLS,
+        "emailed.py": OLS,
+    }
+    download, students = sorted_out(form(tmp_path, files))
+    assert download.system == "moodle"
+    assert {student: names(files) for student, files in students.items()} == {
+        Student("Student Émile-01", "21"): ["hw.py", "onlinetext.html"],
+        Student("Student 02", "22"): ["code/hw/hw.R"],
+        Student("Student 02", "23"): ["my_hw.py"],
+        Student("emailed"): ["emailed.py"],
+    }
+
+
+def test_a_shells_star_gives_the_same_students(tmp_path):
+    canvas = {"s1_11_1_hw.py": OLS, "s1_11_2_b.py": "", "s2_12_3_hw.zip": zipped({"hw.py": OLS})}
+    moodle = {f"S {i}_{i}_assignsubmission_file/hw.py": OLS for i in (1, 2)}
+    for root in (folder(tmp_path / "canvas", canvas), folder(tmp_path / "moodle", moodle)):
+        assert list(sorted_out(*root.iterdir())[1]) == list(sorted_out(root)[1])
+
+
+def test_names_that_only_resemble_canvas_are_not_merged(tmp_path):
+    download, students = sorted_out(folder(tmp_path, {f"hw_2027_{i}_s.py": OLS for i in (1, 2)}))
+    assert (download.system, len(students)) == ("folder", 2)
+
+
+def test_everybody_in_a_folder_appears_once(tmp_path):
+    files = {
+        "a.b.py": OLS,
+        "a.c.py": OLS,
+        "d.pdf": "",
+        "e/hw.py": OLS,
+        "f.Rmd": "",
+        "f.nb.html": "",
+    }
+    folder(tmp_path, files | {"README.md": "", "trials.csv": ""})
+    (tmp_path / "g").mkdir()
+    download, students = sorted_out(tmp_path)
+    assert [student.name for student in students] == ["a.b", "a.c", "d", "e", "f", "g"]
+    assert download.ignored == ["README.md", "trials.csv"]
+
+
+def test_files_of_one_name_go_by_their_paths(tmp_path):
+    folder(tmp_path, {"a/hw.py": OLS, "b/hw.py": OLS})
+    students = sorted_out(tmp_path / "a/hw.py", tmp_path / "b/hw.py")[1]
+    assert [student.name[-7:] for student in students] == ["a/hw.py", "b/hw.py"]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_class"),
+    [
+        ({"main.py": "from helpers import ols", "helpers.py": OLS}, False),
+        ({"main.py": "import pkg.core", "pkg/__init__.py": "", "pkg/core.py": OLS}, False),
+        ({"main.R": 'source("fit.R")', "fit.R": "ols <- function(X, y) 1"}, False),
+        ({"hw.py": OLS, "report.pdf": "", "trials.csv": ""}, False),
+        ({"a.py": OLS, "b.py": "not python at all"}, True),
+        ({"a.py": "import shared\n" + OLS, "b.py": OLS, "shared.py": ""}, True),
+        ({"a.py": OLS, "b.py": "from a import *", "c.py": ""}, True),
+        ({"a/hw.py": OLS, "b/essay.pdf": ""}, True),
+    ],
+)
+def test_one_student_or_a_class(tmp_path, files, is_class):
+    folder(tmp_path, files)
+    assert sorted_out(tmp_path)[0].is_class == is_class
+    assert sorted_out(tmp_path, as_class=not is_class)[0].is_class != is_class
+
+
+def test_a_lone_file_brings_its_helpers_but_not_a_neighbours_answers(tmp_path):
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": "%pwd\nimport first"}]})
+    files = {
+        "hw.ipynb": notebook,
+        "first.py": "import second, other",
+        "second.py": "",
+        "other.py": OLS,
+    }
+    folder(tmp_path, files | {"private-seed.txt": ""})
+    download, students = sorted_out(tmp_path / "hw.ipynb")
+    assert names(*students.values()) == ["hw.ipynb", "first.py", "second.py"]
+    assert download.ignored == ["other.py"]
+
+
+def test_links_in_a_students_folder_or_archive_are_left_out(tmp_path):
+    folder(tmp_path, {"a/hw.py": OLS, "b/hw.py": OLS})
+    (tmp_path / "b/copied.py").symlink_to(tmp_path / "a/hw.py")
+    assert names(sorted_out(tmp_path)[1][Student("b")]) == ["b/hw.py"]
+    link = zipfile.ZipInfo("copied.py")
+    link.external_attr = stat.S_IFLNK << 16
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as file:
+        file.writestr(link, "../a/hw.py")
+    assert unpack("b.zip", buffer.getvalue()) == {}
+
+
+@given(st.lists(st.sampled_from(["..", "/", "\\", "C:", "a", " ", "."]), max_size=8).map("".join))
+def test_no_name_in_an_archive_leads_out_of_its_folder(prefix):
+    for name in unpack("hw.zip", zipped({f"{prefix}x.py": ""})):
+        assert name.parts[0] == "hw"
+        assert not any(part == ".." or set(part) & set("\\:") for part in name.parts)
+
+
+def test_tar_archive():
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as file:
+        member = tarfile.TarInfo("../hw.py")
+        member.size = len(OLS)
+        file.addfile(member, io.BytesIO(OLS.encode()))
+    assert unpack("a.tar.gz", buffer.getvalue()) == {PurePosixPath("a/hw.py"): OLS.encode()}
+
+
+def test_accents_in_a_zip_that_does_not_declare_its_encoding():
+    content = zipped({"XXmile.py": ""}).replace(b"XXmile", "Émile".encode())
+    assert names(unpack("a.zip", content)) == ["a/Émile.py"]
+
+
+def nested(depth):
+    return zipped({"inner.zip": nested(depth - 1)} if depth else {"hw.py": OLS})
+
+
+@pytest.mark.parametrize(
+    ("make", "reason"),
+    [
+        (lambda: zipped({"big.csv": bytes(uploads.BYTES_PER_STUDENT)}), "limit of 100 MB"),
+        (lambda: zipped({f"{i}.py": "" for i in range(2001)}), "more than 2,000 files"),
+        (lambda: nested(3), "more than 3 archives deep"),
+        (lambda: nested(0)[:-30], "damaged"),
+        (lambda: zipped({"a": "", "a/b.py": ""}), "No file can be given the name"),
+        (lambda: zipped({"a" * 300 + ".py": ""}), "No file can be given the name"),
+    ],
+)
+def test_archives_past_the_limits_are_unreadable(make, reason):
+    with pytest.raises(Unreadable, match=reason):
+        unpack("hw.zip", make())
+
+
+def test_nothing_to_grade_is_refused(tmp_path):
+    with pytest.raises(CourseError, match="no submission"):
+        sorted_out(tmp_path)
+    with pytest.raises(CourseError, match="Download it again"):
+        sorted_out(folder(tmp_path, {"a.zip": "cut short"}) / "a.zip")
+
+
+def test_the_fullest_file_is_graded_and_the_student_is_told():
+    starter = BOTH.replace("...", "raise NotImplementedError")
+    choice = chosen({"a_starter.py": starter, "draft.py": OLS, "hw.py": BOTH, "test_hw.py": ""})
+    assert [cell.label for cell in choice.submission.cells] == ["hw.py"]
+    assert choice.notes == ("Graded hw.py, and not a_starter.py, draft.py.",)
+
+
+def test_a_broken_notebook_is_unreadable_only_if_nothing_else_answers():
+    assert "hw.ipynb is not a Jupyter" in chosen({"hw.ipynb": "{", "hw.py": OLS}).notes[0]
+    with pytest.raises(Unreadable, match="not a Jupyter notebook"):
+        chosen({"hw.ipynb": "{", "helpers.py": ""})
+    with pytest.raises(Unreadable, match=r"only essay\.pdf"):
+        chosen({"essay.pdf": ""})
+
+
+def test_a_file_that_holds_the_private_seed_is_kept_from_the_code():
+    files = {"hw.py": OLS, "copy.txt": "seed: 0123456789abcdef\n", "trials.csv": ""}
+    choice = chosen(files, Assignment(secret="0123456789abcdef"))
+    assert list(choice.submission.files) == ["hw.py", "trials.csv"]

@@ -1,0 +1,98 @@
+import csv
+import io
+
+import pytest
+
+from grading.course.errors import CourseError
+from grading.course.gradebooks import CanvasSheet, MoodleSheet, csv_text, read_sheet
+from grading.course.records import Graded, Student
+from grading.course.summary import summarise
+from grading.records import SubmissionResult, TaskResult
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (6),Homework 1 (7),Current Score
+,,,,,,Manual Posting,
+Points Possible,,,,,5.00,20.00,(read only)
+"Student, 01",11,s1,student-01,A,4.00,,80
+"Student, 02",12,s2,student-02,A,3.00,EX,60
+"""
+MOODLE_IN_GERMAN = """\
+ID,Vollständiger Name,Matrikelnummer,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,\
+Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar
+Teilnehmer/in11,Student 01,501,Abgegeben,,"10,00",Ja,"Montag, 4. Januar 2027, 10:00",-,Gut.
+Teilnehmer/in12,Student 02,502,Keine Abgabe,,"10,00",Ja,-,-,
+"""
+
+
+def rows(text):
+    return list(csv.reader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def graded(id, score, maximum=4):
+    task = TaskResult(task="ols", status="failed", score=score, max_score=maximum, message="b < a")
+    result = SubmissionResult(name=f"s{id}", tasks=(task,))
+    return Graded(student=Student(result.name, id), result=result)
+
+
+def test_canvas_gets_one_column_scaled_to_its_points_and_keeps_what_is_not_graded():
+    sheet = read_sheet(rows(CANVAS), "export.csv")
+    assert sheet.filled([graded("11", 3)], "homework 1", 4) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1 (7)"],
+        ["Points Possible", "", "", "", "", "20"],
+        ["Student, 01", "11", "s1", "student-01", "A", "15"],
+        ["Student, 02", "12", "s2", "student-02", "A", "EX"],
+    ]
+
+
+def test_canvas_without_a_roster():
+    filled = CanvasSheet.listing([Student("s11", "11")]).filled([graded("11", 0)], "HW", 4)
+    assert filled[0] == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "HW"]
+    assert filled[2] == ["s11", "11", "", "", "", "0"]
+
+
+def test_moodle_worksheet_is_filled_in_whatever_its_language():
+    before = rows(MOODLE_IN_GERMAN)
+    after = read_sheet(before, "sheet.csv").filled([graded("11", 3)], "HW", 4)
+    assert (after[0], after[2]) == (before[0], before[2])
+    assert after[1][:-1] == [*before[1][:4], "7,5", *before[1][5:-1]]
+    comment = "<p>Graded by hatlab: 3 of 4 points.</p><p>ols: failed. b &lt; a</p>"
+    assert after[1][-1] == "Gut." + comment
+    assert read_sheet(after, "again.csv").filled([graded("11", 3)], "HW", 4) == after
+
+
+def test_moodle_worksheet_without_comments_keeps_its_last_column():
+    before = [row[:-1] for row in rows(MOODLE_IN_GERMAN)]
+    assert read_sheet(before, "sheet.csv").filled([graded("11", 4)], "HW", 4)[1][-1] == "-"
+
+
+def test_moodle_without_a_roster_has_the_three_columns_that_its_importer_requires():
+    header, row = MoodleSheet.listing([Student("s11", "11")], 4).filled([graded("11", 3)], "HW", 4)
+    required = [
+        row[header.index(name)] for name in ("Identifier", "Grade", "Last modified (grade)")
+    ]
+    assert required == ["Participant 11", "3", "-"]
+
+
+@pytest.mark.parametrize("name", ["12", "STUDENT-02", "Student, 02"])
+def test_a_folder_named_by_id_login_or_name_finds_its_row(name):
+    assert read_sheet(rows(CANVAS), "export.csv").identify(Student(name)).id == "12"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [("name,mark\na,1", "neither a Canvas"), (CANVAS.replace(",12,", ",11,"), "id 11 more than")],
+)
+def test_unusable_sheets(text, reason):
+    with pytest.raises(CourseError, match=reason):
+        read_sheet(rows(text), "sheet.csv")
+
+
+def test_no_cell_is_a_formula():
+    cells = ["=1+1", "+a", "-a", "@a", " =a", "\ta", "-", "-1.5", "Émile"]
+    assert rows(csv_text([cells])) == [[*(f"'{cell}" for cell in cells[:6]), *cells[6:]]]
+
+
+def test_distribution_puts_each_score_in_its_tenth():
+    scores = [0, 0.69, 0.7, 0.1 + 0.2, 0.99, 1]
+    summary = summarise([graded(str(i), s, 1) for i, s in enumerate(scores)], {"ols": 1})
+    assert [each.students for each in summary.distribution] == [1, 0, 0, 1, 0, 0, 1, 1, 0, 1, 1]
