@@ -54,7 +54,9 @@ class Layout:
         fallback = "method" if counts["term"] == 1 else "term"
         across = max(reversed(numeric or varied), key=counts.__getitem__, default=fallback)
         others = [key for key in ("method", *varied, "term") if key != across and counts[key] > 1]
-        series = next((key for key in others if counts[key] <= len(SERIES) + 1), None)
+        # Terms have their own units, so only their proportions share an axis.
+        curves = [key for key in others if key != "term" or rows[0].measure in PROPORTIONS]
+        series = next((key for key in curves if counts[key] <= len(SERIES) + 1), None)
         return cls(across, series, tuple(key for key in others if key != series))
 
 
@@ -67,8 +69,9 @@ def _is_number(value: object) -> bool:
 
 
 def _named(row: Row, key: str) -> str:
-    value = spelled(_label(row, key))
-    return value if key in ("method", "term") else f"{key} = {value}"
+    value = _label(row, key)
+    is_plain = key in ("method", "term", "law", "kind", "formula")
+    return str(value) if is_plain else f"{key} = {spelled(value)}"
 
 
 def _grouped(rows: Sequence[Row], *keys: str) -> list[list[Row]]:
@@ -82,14 +85,15 @@ def curves(results: Results) -> list[Section]:
         rows = [row for row in rows if row.term in results.focus] or rows
         layout = Layout.of(rows, results.varied)
         groups = _grouped(rows, *layout.panel)
-        limits = _shared_limits(rows) if measure in PROPORTIONS else None
-        panels = [_panel(group, layout, limits) for group in groups[:MOST_PANELS]]
+        panels = [_panel(group, layout, _limits(group, rows)) for group in groups[:MOST_PANELS]]
         sections.append(Section(MEASURE_NAMES[measure], panels, len(groups) - len(panels)))
     return sections
 
 
-def _shared_limits(rows: Sequence[Row]) -> tuple[float, float] | None:
-    """Return one range for all panels, wide enough that mere noise does not look like a trend."""
+def _limits(panel: Sequence[Row], section: Sequence[Row]) -> tuple[float, float] | None:
+    """Return one range for a target's proportions, wide enough that noise looks like no trend."""
+    targets = {row.target for row in panel}
+    rows = [row for row in section if row.target in targets and row.measure in PROPORTIONS]
     ends = [row.estimate + side * BAND * row.mcse for row in rows for side in (-1, 1)]
     ends = [*filter(np.isfinite, ends), *(row.nominal for row in rows if row.nominal)]
     if not ends:
@@ -100,9 +104,10 @@ def _shared_limits(rows: Sequence[Row]) -> tuple[float, float] | None:
 
 def _panel(rows: list[Row], layout: Layout, limits: tuple[float, float] | None) -> Panel:
     fixed = [key for key in ("method", "term") if key not in (layout.across, layout.series)]
-    title = ", ".join(_named(rows[0], key) for key in dict.fromkeys([*fixed, *layout.panel]))
-    name = MEASURE_NAMES[rows[0].measure]
-    caption = f"{name} by {layout.across}" + (f": {title}" if title else "")
+    others = [key for key in dict.fromkeys([*fixed, *layout.panel]) if key != "term"]
+    subject = f" for {rows[0].subject}" if "term" in fixed else ""
+    name = MEASURE_NAMES[rows[0].measure] + subject
+    caption = ", ".join([name, *(_named(rows[0], key) for key in others)])
     all_series = _grouped(rows, layout.series) if layout.series else [rows]
     with drawing(4.8, 3.5, fit=False) as figure:
         legend_rows = -(-len(all_series) // 3) if layout.series else 0
@@ -164,12 +169,12 @@ def _draw_series(
         axes.fill_between(x, y - error, y + error, color=colour, alpha=0.22, linewidth=0)
         axes.plot(x, exact, color=colour, linewidth=1.3)
         if np.isnan(exact).any():
-            axes.plot(x, y, color=colour, linewidth=1, linestyle=":")
+            axes.plot(x, y, color=colour, linewidth=1.3, linestyle=":")
     else:
         x += 0.6 * (i + 0.5 - count / 2) / count
         axes.vlines(x, y - error, y + error, color=colour, alpha=0.35, linewidth=5)
         axes.hlines(exact, x - 0.25 / count, x + 0.25 / count, color=colour, linewidth=1.3)
-    axes.plot(x, y, color=colour, marker=marker, linestyle="none")
+    axes.plot(x, y, color=colour, marker=marker, markersize=5, fillstyle="none", linestyle="none")
 
 
 def _y_axis(axes: Axes, rows: Sequence[Row], limits: tuple[float, float] | None) -> None:
@@ -187,7 +192,7 @@ def zip_plot(intervals: Zip, varied: tuple[str, ...]) -> Panel:
     lower, upper = np.array(intervals.lower), np.array(intervals.upper)
     rank = (np.arange(len(lower)) + 0.5) / max(len(lower), 1)
     covers = (lower <= 0) & (upper >= 0)
-    where = ", ".join(filter(None, [intervals.term, label(intervals.settings, varied)]))
+    where = ", ".join(filter(None, [intervals.subject, label(intervals.settings, varied)]))
     caption = (
         f"{intervals.method} for {where}: {covers.sum()} of these {len(lower)} intervals cover, "
         f"and {intervals.coverage:.1%} of all."

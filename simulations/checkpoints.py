@@ -7,7 +7,7 @@ import json
 import os
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,13 +34,15 @@ class Checkpoint:
         self.path = None if folder is None else folder / f"checkpoint-{digest[:16]}.json"
         self._due = time.monotonic() + SECONDS_BETWEEN_SAVES
 
-    def load(self) -> list[Progress] | None:
+    def load(self, fresh: list[Progress]) -> list[Progress]:
+        """Return the saved states, or the fresh ones if there are none."""
         if self.path is None or not self.path.exists():
-            return None
+            return fresh
         try:
             saved = json.loads(self.path.read_bytes())
             if saved["format"] == FORMAT and saved["study"] == self.digest:
-                return [_progress(**state) for state in saved["experiments"]]
+                pairs = zip(saved["experiments"], fresh, strict=True)
+                return [_restored(state, like) for state, like in pairs]
             problem = "was written by a newer hatlab, or for another study"
         except (OSError, ValueError, KeyError, TypeError):
             problem = "cannot be read"
@@ -72,7 +74,9 @@ class Checkpoint:
             raise StudyError(f"Cannot write {self.path}: {error.strerror}.") from None
 
 
-def _progress(
-    goal: int, blocks: int, totals: list[float], first_failures: list[float], seconds: float
-) -> Progress:
-    return Progress(goal, blocks, np.array(totals, float), np.array(first_failures, float), seconds)
+def _restored(saved: dict[str, Any], like: Progress) -> Progress:
+    totals = np.array(saved["totals"], float).reshape(like.totals.shape)
+    first = np.array(saved["first_failures"], float).reshape(like.first_failures.shape)
+    return Progress(
+        int(saved["goal"]), int(saved["blocks"]), totals, first, float(saved["seconds"])
+    )

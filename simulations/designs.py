@@ -10,8 +10,7 @@ import numpy as np
 
 from simulations.covariances import Covariance
 from simulations.engine import Array
-
-INTERCEPT = "(Intercept)"
+from simulations.records import INTERCEPT
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,9 +15,10 @@ from simulations.experiments import Cell
 from simulations.laws import NORMAL
 from simulations.methods import Classical, Generalised, NeweyWest, Robust
 from simulations.scenarios import World
-from simulations.targets import DurbinWatson, ErrorVariance, JointTest, Linear, Prediction
+from simulations.targets import ErrorVariance, JointTest, Linear, Prediction, Statistic
 
 Figures = dict[str, Callable[[], float]]  # by measure, computed only if wanted
+MOMENTS = ("mean", "bias", "empirical_se", "model_se", "rmse")
 
 
 class TooCostly(Exception):
@@ -31,12 +32,14 @@ def exact_figures(cell: Cell, largest_n: int) -> dict[tuple[str, str], float]:
         return {}
     theory = Theory(cell)
     wanted = theory.possible_measures().intersection(cell.measures)
-    if wanted and theory.is_dense and scenario.source.n > largest_n:
+    if not wanted:
+        return {}
+    if theory.is_dense and scenario.source.n > largest_n:
         raise TooCostly
     try:
         return {
             (term, measure): float(figures[measure]())
-            for term, figures in zip(cell.target.terms, theory.figures(), strict=False)
+            for term, figures in zip(cell.target.terms, theory.figures(), strict=True)
             for measure in wanted.intersection(figures)
         }
     except R.RegressionError:  # the method is undefined on this design
@@ -56,20 +59,20 @@ class Theory:
             assert isinstance(world.whitened_design, R.Design)
             misfit = world.covariance.whiten(self.misfit)[:, 0]
             self.sampling = Sampling(world.whitened_design, misfit=misfit)
-        self.is_pooled = isinstance(self.method, Classical) and self.sampling.is_white
-        self.is_dense = not self.is_pooled or isinstance(self.target, DurbinWatson)
+        self.is_classical = isinstance(self.method, Classical)
+        self.is_dense = not (self.is_classical and self.sampling.is_white)
 
     def possible_measures(self) -> set[str]:
-        moments = {"mean", "bias", "empirical_se", "model_se", "rmse"}
-        measures = set(self.target.measures) if self.is_normal else moments
-        if not self.source.redraw:
-            return measures
+        target = self.target
         # A pivot has one law for every X, and so has that law when X is redrawn.
         pivotal = not self.is_dense and not self.misfit.any()
-        if isinstance(self.target, Prediction) and self.scenario.sd_ratio != 1:
-            pivotal &= self.method.name == "gls"
-        if isinstance(self.target, ErrorVariance):
-            return measures if pivotal else set()
+        measures = set(target.measures) if self.is_normal else set(MOMENTS)
+        if isinstance(target, Statistic):
+            return measures & {"critical_value"} if pivotal and not self.source.redraw else set()
+        if isinstance(target, JointTest) and len(target.A) > 1 and not self.is_classical:
+            return set()  # a robust covariance is inverted, which leaves no quadratic form
+        if not self.source.redraw or (pivotal and isinstance(target, ErrorVariance)):
+            return measures
         return measures & {"coverage", "size"} if pivotal else set()
 
     def figures(self) -> Iterator[Figures]:
@@ -81,7 +84,7 @@ class Theory:
             yield self._error_variance(target)
         elif isinstance(target, JointTest):
             yield self._joint_test(target)
-        elif isinstance(target, DurbinWatson) and self.is_pooled and not self.misfit.any():
+        else:
             design, alpha = self.source.design, self.scenario.alpha
             yield {"critical_value": lambda: R.durbin_watson_critical(design, alpha)}
 
@@ -118,8 +121,6 @@ class Theory:
 
     def _joint_test(self, target: JointTest) -> Figures:
         sampling, q = self.sampling, len(target.A)
-        if q > 1 and not isinstance(self.method, Classical):
-            return {}  # a robust covariance is inverted, which leaves no quadratic form
         W = sampling.influence(target.A)
         basis, triangle = np.linalg.qr(W.T)
         U, critical = basis.T, (q * target.critical) ** 0.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from simulations.designs import INTERCEPT
 from simulations.judgements import differs, is_off_nominal, is_serious, is_vague, tail
 from simulations.records import (
+    INTERCEPT,
     MEASURE_NAMES,
     PROPORTIONS,
     Comparison,
@@ -83,7 +83,7 @@ def _on_level(rows: list[Row], varied: Varied) -> Finding:
         return Finding("good", f"{words['good']}{_hedge(rows)}.", details)
     worst = max(_in_focus(short), key=attrgetter("shortfall"))
     headline = (
-        f"Nominal {100 * (worst.nominal or 0):g}% {words['bad'].format(term=worst.term)} "
+        f"Nominal {100 * (worst.nominal or 0):g}% {words['bad'].format(term=worst.subject)} "
         f"{_figure(worst)} of the time ({_place(worst, varied, term=False)})."
     )
     return Finding("bad" if any(map(is_serious, short)) else "warn", headline, details)
@@ -119,8 +119,10 @@ def _on_bias(rows: list[Row], varied: Varied) -> Finding:
 
 
 def _on_range(rows: list[Row], varied: Varied) -> str:
-    low, high = (f"{_figure(row)} ({_place(row, varied)})" for row in _extremes(_in_focus(rows)))
-    name = MEASURE_NAMES[rows[0].measure]
+    rows, name = _in_focus(rows), MEASURE_NAMES[rows[0].measure]
+    several = len({row.term for row in rows}) > 1
+    name += "" if several else f" for {rows[0].subject}"
+    low, high = (f"{_figure(r)} ({_place(r, varied, term=several)})" for r in _extremes(rows))
     return f"{name} is {low}." if low == high else f"{name} runs from {low} to {high}."
 
 
@@ -176,5 +178,5 @@ def _figure(row: Row) -> str:
 
 
 def _place(row: Row, varied: Varied, *, term: bool = True) -> str:
-    method = f"{row.method} for {row.term}" if term else row.method
+    method = f"{row.method} for {row.subject}" if term else row.method
     return ", ".join(filter(None, [method, label(row.settings, varied)]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import reference_impl as R
+from reference_impl.inference import GivenCovariance
 from reference_impl.sandwich import newey_west_lag
 from simulations.engine import Array
 from simulations.estimates import Analysis, Joint, Tabulated
@@ -64,7 +65,10 @@ class MaximumLikelihood(Classical):
 
     def estimates(self, sample: Sample) -> Joint:
         fit = sample.ols
-        return Tabulated(fit.coef, fit.covariance * (fit.df_resid / len(sample.Y)))
+        if isinstance(fit, RedrawnFit):
+            return Tabulated(fit.coef, fit.covariance * (fit.df_resid / len(sample.Y)))
+        of_effects = np.multiply.outer(np.eye(fit.rank), fit.sigma2_mle)
+        return GivenCovariance(fit.solution, fit.df_resid, of_effects)
 
 
 class Generalised(Classical):

@@ -9,6 +9,14 @@ Tone = Literal["good", "warn", "bad", "plain"]
 T = TypeVar("T")
 Key = TypeVar("Key")
 
+INTERCEPT = "(Intercept)"
+SUBJECTS = {
+    "mean_response": "the mean response",
+    "prediction": "a new observation",
+    "sigma2": "σ²",
+    "r_squared": "R²",
+    "durbin_watson": "the Durbin–Watson statistic",
+}
 PROPORTIONS = ("coverage", "size", "power")
 MEASURE_NAMES = {
     "coverage": "Coverage",
@@ -40,6 +48,13 @@ class Row:
     truth: float | None
     replicates: int
     failed: int
+
+    @property
+    def subject(self) -> str:
+        """The term, as a sentence would name it."""
+        if self.target == "coefficients":
+            return "the intercept" if self.term == INTERCEPT else f"the coefficient of {self.term}"
+        return SUBJECTS.get(self.target, self.term)
 
     @property
     def best(self) -> float:
@@ -77,7 +92,7 @@ class Zip:
 
     settings: Mapping[str, Setting]
     method: str
-    term: str
+    subject: str
     lower: tuple[float, ...]
     upper: tuple[float, ...]
     nominal: float

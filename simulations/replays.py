@@ -74,7 +74,7 @@ def zip_of(row: Row, cell: Cell, experiment: Experiment) -> Zip:
     return Zip(
         settings=row.settings,
         method=row.method,
-        term=row.term,
+        subject=row.subject,
         lower=tuple(lower[order].tolist()),
         upper=tuple(upper[order].tolist()),
         nominal=1 - cell.target.scenario.alpha,

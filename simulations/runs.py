@@ -28,7 +28,7 @@ class Run:
         self.study, self.report = study, report
         self.experiments = study.experiments()
         self.checkpoint = Checkpoint(folder, self._digest())
-        self.states = self.checkpoint.load() or [self._start(e) for e in self.experiments]
+        self.states = self.checkpoint.load([self._start(e) for e in self.experiments])
         self.resumed = self._done()
         self._paces = [_seconds_a_replicate(experiment) for experiment in self.experiments]
 
@@ -43,9 +43,9 @@ class Run:
 
     def _digest(self) -> str:
         """Hash the study's settings and its first estimates, which betray a change of code too."""
-        digest = hashlib.sha256(f"{self.study.identity} {np.__version__}".encode())
+        digest = hashlib.sha256(self.study.identity.encode())
         for experiment in self.experiments:
-            digest.update(experiment.source.columns.tobytes())
+            digest.update(experiment.source.columns.tobytes() + experiment.starts.tobytes())
             for outcome in experiment.pilot():
                 digest.update(np.concatenate(outcome.parts).tobytes())
         return digest.hexdigest()

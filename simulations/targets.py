@@ -138,7 +138,10 @@ class JointTest(Target):
 
     def __init__(self, scenario: Scenario, label: str, columns: Sequence[int]) -> None:
         super().__init__(scenario, [label], [np.nan])
-        self.A = np.eye(len(scenario.source.terms))[list(columns)]
+        # The same hypothesis in uncorrelated combinations, which collinear columns cannot upset.
+        chosen = np.eye(len(scenario.source.terms))[list(columns)]
+        triangle = np.linalg.qr(scenario.source.design.block_factor.coordinates(chosen).T).R
+        self.A = np.linalg.solve(triangle.T, chosen)
         self.tested = self.A @ scenario.source.keep(scenario.beta)
         q, alpha, df = len(columns), scenario.alpha, scenario.source.df
         self.critical = (

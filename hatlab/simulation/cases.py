@@ -10,11 +10,11 @@ from hatlab.simulation.documents import Document
 from hatlab.simulation.frames import Frame
 from hatlab.simulation.grid import Point, entries
 from simulations import targets
-from simulations.designs import INTERCEPT
 from simulations.engine import Array
 from simulations.experiments import Case, Cell
 from simulations.laws import LAWS, Law
 from simulations.methods import Method
+from simulations.records import INTERCEPT
 from simulations.scenarios import Scenario, Source
 
 LARGEST_SIGNAL = 1e11  # ‖E y‖/σ, beyond which rounding y would disturb the errors

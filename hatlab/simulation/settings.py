@@ -96,7 +96,7 @@ class ErrorsTable(Table):
     df: Many[Annotated[Real, Field(gt=2)]] = (5.0,)
     share: Many[Probability] = (0.1,)
     scale: Many[Ratio] = (5.0,)
-    sigma: Many[Annotated[Real, Field(gt=0, le=1e30)]] = ()
+    sigma: Many[Annotated[Real, Field(gt=0), Field(ge=1e-30, le=1e30)]] = ()
     ar1: Many[Correlation] = (0.0,)
     random_walk: Many[bool] = ()
     sd_ratio: Many[Ratio] = (1.0,)

@@ -1,7 +1,6 @@
 """Resolve a study's settings into the `Study` that the lab runs."""
 
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
 from hatlab.errors import InputError
 from hatlab.simulation.cases import Cases, target_names
@@ -93,7 +92,7 @@ def _identity(document: Document, methods: list[Method], cases: list[Case]) -> s
     tables = {"design", "mean", "errors", "analysis"}
     settings = document.settings.model_dump(include=tables, exclude=left_out)
     truths = [(case.scenario.beta.tolist(), case.scenario.sigma) for case in cases]
-    return f"{version('hatlab')} {settings} {truths} {[identity_of(method) for method in methods]}"
+    return f"{settings} {truths} {[identity_of(method) for method in methods]}"
 
 
 def _published(document: Document, cases: Sequence[Case]) -> Iterator[Published]:
