@@ -1,6 +1,5 @@
 """Clocks and tables that the benchmarks share."""
 
-import os
 import subprocess
 import sys
 import time
@@ -27,19 +26,24 @@ def best_seconds(action: Callable[[], object], *, repeats: int = 3) -> float:
     return min(times)
 
 
+# A process starts with its parent's peak memory, so a small one stands between us and the command.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+seconds = time.perf_counter() - start
+print("\\n", os.waitstatus_to_exitcode(status), seconds, usage.ru_maxrss / 1024, file=sys.stderr)
+"""
+
+
 def run_command(*command: str | Path, expect: Sequence[int] = (0,)) -> Usage:
     """Wall time, peak memory (on Linux) and output of one run of a command."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        assert process.stdout is not None
-        stdout = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in expect:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Usage(time.perf_counter() - start, usage.ru_maxrss / 1024, stdout)
+    launcher = [sys.executable, "-IS", "-c", _LAUNCHER, *command]
+    run = subprocess.run(launcher, capture_output=True, text=True, check=True)
+    status, seconds, megabytes = run.stderr.split()[-3:]
+    if int(status) not in expect:
+        raise RuntimeError(f"{command} ended with status {status}:\n{run.stderr}")
+    return Usage(float(seconds), float(megabytes), run.stdout)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

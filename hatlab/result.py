@@ -8,6 +8,8 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import orjson
+
 from hatlab.output import write_files
 
 if TYPE_CHECKING:
@@ -40,18 +42,17 @@ class Result(ABC):
         """What the terminal shows. Strings are shown as they are, never read as markup."""
 
     def json_text(self) -> str:
-        """Strict JSON, with null for an undefined number."""
-        from pydantic_core import to_json
+        return self._json().decode()
 
+    def _json(self) -> bytes:
+        """Strict JSON in UTF-8, with null for an undefined number."""
         data = _encodable({"format": FORMAT, **self.to_json()})
-        encoded = to_json(
-            data, inf_nan_mode="null", ensure_ascii=True, fallback=methodcaller("tolist")
-        )
-        return encoded.decode() + "\n"
+        options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS | orjson.OPT_APPEND_NEWLINE
+        return orjson.dumps(data, default=methodcaller("tolist"), option=options)
 
     def files(self) -> dict[str, str | bytes]:
         """Everything that `save` writes, by relative name."""
-        return {"index.html": self.page(), f"{self.command}.json": self.json_text()}
+        return {"index.html": self.page(), f"{self.command}.json": self._json()}
 
     def save(self, out: str | os.PathLike[str] = "hatlab-report") -> Path:
         """Write the report and the results into a folder, and return the report's path."""
@@ -75,7 +76,9 @@ class Result(ABC):
 
 
 def _encodable(value: Any) -> Any:
-    """Replace the lone surrogates that a file's name or a student's message can hold."""
+    """Replace lone surrogates, which a file's name can hold, and integers past 64 bits."""
+    if isinstance(value, int) and value.bit_length() > 63:
+        return orjson.Fragment(str(value))
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     if isinstance(value, Mapping):

@@ -51,10 +51,11 @@ def finish(result: "Result", *, out: Path, as_json: bool) -> NoReturn:
     from rich.console import Console
 
     console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
-    console.print(result.summary())
+    summary = result.summary()
+    console.print(summary, soft_wrap=isinstance(summary, str))  # Plain text holds lines to copy.
     with refusing():
         report = result.save(out)
     console.print(f"Report: {report}", soft_wrap=True)
     if as_json:
-        sys.stdout.write(result.json_text())
+        sys.stdout.buffer.write(result.json_text().encode())
     raise typer.Exit(0 if result.ok else 1)
