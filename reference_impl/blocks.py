@@ -58,9 +58,8 @@ class BlockSolution(Solution):
     @cached
     def slack(self) -> Array:
         terms = self.factor.column_norms[:, np.newaxis] * self.coef
-        return np.asarray(
-            ROUNDING * np.sqrt(column_dots(self.effects, self.effects) + column_dots(terms, terms))
-        )
+        y_squares = column_dots(self.effects, self.effects) + self.residual_norm**2
+        return np.asarray(ROUNDING * np.sqrt(y_squares + column_dots(terms, terms)))
 
     def combine(self, A: Array, minus: Array | None = None) -> Array:
         values = self.factor.coordinates(A) @ self.effects

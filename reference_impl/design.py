@@ -92,7 +92,7 @@ class Design:
 
     @property
     def rank(self) -> int:
-        return len(self.block_factor.kept)
+        return len(self.factor.kept)
 
     @property
     def leverage(self) -> Array:

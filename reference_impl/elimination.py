@@ -5,7 +5,7 @@ these residuals are orthogonal. For A = [X y] the last regression is the fit.
 
 Forming A'A squares the condition number, which is harmless when A'A has no rounding error and the
 small problem is worked in long integers. That is `Exact`, and it is always right. `Refined` is a
-shortcut for large, well-conditioned problems, kept only if its own error estimate allows.
+shortcut for large problems of moderate condition, kept only if its own error estimate allows.
 """
 
 from abc import ABC, abstractmethod
@@ -52,10 +52,23 @@ def eliminate(A: Scaled) -> Elimination:
     # Long integers cost c³ steps of Python, so the wider A is, the more is worth trying first.
     depths = [1, 2] if columns > 24 else [1] if columns > 12 or rows > 1000 else []
     for depth in depths:
-        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            if (shortcut := Refined(A, depth)).trusted:
-                return shortcut
+        if (depth > 1 or _promising(A)) and (shortcut := _attempt(A, depth)):
+            return shortcut
     return Exact(A)
+
+
+def _promising(A: Scaled) -> bool:
+    """Before a long pass that may be wasted, try the shortcut on a sample of X's rows."""
+    (rows, columns), X = A.shape, A.parts[0]
+    stride = rows // (200 * columns)
+    return stride < 10 or _attempt(Scaled(X.part(np.s_[::stride])), depth=1) is not None
+
+
+def _attempt(A: Scaled, depth: int) -> "Refined | None":
+    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+        if (shortcut := Refined(A, depth)).trusted:
+            return shortcut
+    return None
 
 
 class Exact(Elimination):

@@ -222,7 +222,9 @@ class Fit(Inference):
         if weights.shape not in ((), (len(rows.A),)) or (weights < 0).any():
             raise RegressionError("weight must be 0 or more: one number, or one for each new row.")
         own_error = ratio(np.ones(len(rows.A)), np.sqrt(weights))
-        return self._interval(rows, self._errors(np.column_stack([rows.W, own_error])), alpha)
+        with np.errstate(invalid="ignore"):  # Weight 0 in a perfect fit.
+            errors = self._errors(np.column_stack([rows.W, own_error]))
+        return self._interval(rows, errors, alpha)
 
     def leverage_at(self, x0: ArrayLike) -> Number:
         """x₀'Cx₀. Above the largest hᵢᵢ, x₀ lies outside the data."""

@@ -40,7 +40,8 @@ def _penalty(design: Design, lam: float) -> float:
 
 def _lasso(design: Design, y: Array, bound: float) -> Array:
     """Add the column that most violates |xⱼ'e| ≤ bound = λ/2, and descend, until none does."""
-    X, beta, e = design.X, np.zeros(design.k), y
+    X, guess = design.X, _rough_lasso(design.X, y, bound)
+    beta, e = _descend(X, y, guess, np.sign(guess), bound)
     for _ in range(100 * design.k):
         pull = X.T @ e
         excess = np.abs(pull) - bound - 1e-13 * (np.abs(X.T) @ np.abs(e))
@@ -52,6 +53,15 @@ def _lasso(design: Design, y: Array, bound: float) -> Array:
         signs[j] = np.sign(pull[j])
         beta, e = _descend(X, y, beta, signs, bound)
     raise ConvergenceError("The lasso did not converge; centre and scale the columns of X.")
+
+
+def _rough_lasso(X: Array, y: Array, bound: float) -> Array:
+    """A few sweeps of soft thresholding, which mostly find the signs and save exact steps."""
+    gram, pull, beta = X.T @ X, X.T @ y, np.zeros(X.shape[1])
+    for j in 4 * np.flatnonzero(gram.diagonal()).tolist():
+        alone = pull[j] - gram[j] @ beta + gram[j, j] * beta[j]
+        beta[j] = (alone - min(max(alone, -bound), bound)) / gram[j, j]
+    return beta
 
 
 def _descend(X: Array, y: Array, beta: Array, signs: Array, bound: float) -> tuple[Array, Array]:

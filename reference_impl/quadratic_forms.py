@@ -120,10 +120,12 @@ def _trapezoid(integrand: Callable[[Array], NDArray[Any]]) -> float:
         values = np.append(values, integrand(step * more))
     count = int(np.flatnonzero(np.abs(values) > 1e-16 * abs(values[0]))[-1]) + 1
     total = step * (values.real.sum() - values[0].real / 2)
-    noise = 1e-13 * step * np.abs(values).sum()
-    while count < 2**22:
+    mass = step * np.abs(values).sum()
+    while count < 2**18:
         midpoints = np.linspace(step / 2, step * (count - 0.5), count)
         previous, total = total, (total + step * integrand(midpoints).real.sum()) / 2
+        # Each halving squares the error, so a small change that lasts is the integrand's rounding.
+        noise = mass * (1e-13 if step > 2**-6 else 1e-8)
         if abs(total - previous) <= TOLERANCE * abs(total) + noise:
             return float(total)
         step, count = step / 2, count * 2

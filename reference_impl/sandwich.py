@@ -39,14 +39,26 @@ class Sandwich(Inference):
 
     def _errors(self, W: Array) -> Array:
         scales = unit_scales(W, axis=1)
-        u = self._influence(W * scales[:, np.newaxis])
-        deviations = np.sqrt(np.maximum(self._meat(u, u), 0.0))
+        deviations = np.sqrt(np.maximum(self._variances(W * scales[:, np.newaxis]), 0.0))
         return np.asarray(deviations * np.divide.outer(1 / scales, self._scale))
 
+    def _variances(self, W: Array) -> Array:
+        if len(W) <= len(self.factor.root):
+            u = self._influence(W)
+            return self._meat(u, u)
+        # For many new rows, u would be as large as an n×n matrix.
+        effects = self._scaled_covariance(np.eye(W.shape[1]))
+        return np.asarray(np.einsum("qi,ij...,qj->q...", W, effects, W))
+
     def _covariance(self, W: Array) -> Array:
+        return np.asarray(self._scaled_covariance(W) / self._scale**2)
+
+    def _scaled_covariance(self, W: Array) -> Array:
         u = self._influence(W)
-        rows = np.array([self._meat(u, v[np.newaxis]) for v in u])
-        return np.asarray((rows + rows.swapaxes(0, 1)) / (2 * self._scale**2))
+        rows = np.empty((len(u), len(u), *self._e.shape[1:]))
+        for i, v in enumerate(u):
+            rows[i] = self._meat(u, v[np.newaxis])
+        return np.asarray((rows + rows.swapaxes(0, 1)) / 2)
 
     def _influence(self, W: Array) -> Array:
         """uₜ√ωₜ for each estimate, (q, n); the next block will want it again."""

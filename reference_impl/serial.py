@@ -60,11 +60,11 @@ def _tails(design: Design, d: float) -> tuple[float, float]:
     from scipy.fft import dct
 
     n, basis = design.n, design.block_factor.basis
-    if np.isnan(d) or n - design.rank < 2:
-        return np.nan, np.nan
     eigenvalues = 4 * np.sin(np.pi * np.arange(n) / (2 * n)) ** 2
     U = design.remember("cosines", lambda: dct(basis[design.whitening.used], axis=0, norm="ortho"))
-    return tails(_ResidualForm(eigenvalues - d, np.ones(n), np.zeros(n), U), 0.0)
+    form = _ResidualForm(eigenvalues - d, np.ones(n), np.zeros(n), U)
+    # There is no test in a perfect fit, nor where X leaves d one possible value, as at ν = 1.
+    return tails(form, 0.0) if form.variance() > 1e-12 else (np.nan, np.nan)
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,12 @@ class _ResidualForm(QuadraticForm):
 
     def mean(self) -> float:
         return float(self.weights @ (1 - column_dots(self.U.T, self.U.T)))
+
+    def variance(self) -> float:
+        """2·tr((MΛ)²), with M = I − UU'."""
+        weighted = self.U.T * self.weights
+        inside = np.sum((weighted @ self.U) ** 2) - 2 * np.sum(weighted**2)
+        return float(2 * (self.weights @ self.weights + inside))
 
     def log_mgf(self, s: NDArray[Any]) -> NDArray[Any]:
         # With D = I − 2sΛ, the determinant on the complement of U is det(D)·det(U'D⁻¹U).

@@ -200,7 +200,7 @@ def test_nothing_builds_an_n_by_n_array():
     def everything(rows):
         fit = ref.fit(X[:rows], response[:rows])
         ref.externally_studentized(fit), ref.deletion_changes(fit), ref.durbin_watson_test(fit)
-        ref.robust(fit).conf_int(), ref.newey_west(fit).conf_int(), ref.prais_winsten(fit)
+        ref.robust(fit).mean_interval(X[:rows]), ref.newey_west(fit).se, ref.prais_winsten(fit)
         fit.design.with_ar1(0.5).fit(fit.y).prediction_interval(X[:rows])
         ref.least_absolute_deviations(fit.design, fit.y), ref.lasso(fit.design, fit.y, 1.0)
 

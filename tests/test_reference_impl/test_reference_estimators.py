@@ -27,6 +27,7 @@ def tied_data(seed):
         lambda design, y: ref.prais_winsten(design.fit(y)).conf_int(),
         lambda design, y: ref.prais_winsten(design.fit(y), iterate=True).covariance,
         lambda design, y: ref.newey_west(design.fit(y)).wald_test(np.eye(3)[1:]),
+        lambda design, y: ref.robust(design.fit(y)).standard_error(X),
         lambda design, y: ref.durbin_watson_test(design.fit(y)),
         lambda design, y: design.with_ar1(-0.4).fit(y).residuals,
         lambda design, y: ref.externally_studentized(design.fit(y)),

@@ -72,6 +72,7 @@ def test_robust_covariance(kind):
     ours, witness = ref.robust(ref.fit(X, y), kind), sm.OLS(y, X).fit(cov_type=kind, use_t=True)
     agree(ours.covariance, witness.cov_params())
     agree(ours.conf_int(), witness.conf_int())
+    agree(ours.mean_interval(X), witness.get_prediction(X).conf_int().T)
     A, null = np.array([[0, 1, 1, 0], [0, 0, 1, -1]]), [0.5, 0]
     wald = witness.f_test((A, null))
     agree(ours.wald_test(A, null), [wald.fvalue, wald.pvalue])

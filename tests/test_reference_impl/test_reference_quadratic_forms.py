@@ -76,3 +76,20 @@ def test_the_extreme_regressors_attain_savin_and_whites_bounds(n, bounds):
     waves = np.cos(np.pi * np.outer([n - 1, 1], np.arange(n) + 0.5) / n)
     designs = [ref.Design(np.column_stack([np.ones(n), wave])) for wave in waves]
     assert list(map(ref.durbin_watson_critical, designs)) == pytest.approx(bounds, abs=5e-4)
+
+
+@pytest.mark.parametrize("X", [[[0], [1], [0]], [[1, 0], [1, 1], [1, 2]]])
+def test_there_is_no_test_where_the_design_fixes_the_statistic(X):
+    d, p = ref.durbin_watson_test(ref.fit(X, [0, 0, 1]))
+    assert np.isfinite(d)
+    assert np.isnan(p)
+
+
+@pytest.mark.parametrize("n", [3, 4, 10])
+@pytest.mark.parametrize("smoothest", [True, False])
+def test_the_ends_of_the_statistics_range(n, smoothest):
+    X = np.column_stack([np.ones(n + 1), np.arange(n + 1) ** 2])
+    space = linalg.null_space(X.T)
+    steps = np.diff(space, axis=0)
+    y = space @ np.linalg.eigh(steps.T @ steps)[1][:, 0 if smoothest else -1]
+    assert ref.durbin_watson_test(ref.fit(X, y)).p_value == pytest.approx(1 - smoothest, abs=1e-6)
