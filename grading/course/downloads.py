@@ -16,7 +16,7 @@ from grading.course.errors import CourseError
 from grading.course.records import Student, System
 from grading.course.siblings import is_one_work, with_siblings
 from grading.course.sources import is_code
-from grading.course.uploads import Upload, listing
+from grading.course.uploads import ARCHIVE, Upload, is_plain_file, listing
 
 Item = TypeVar("Item")
 
@@ -26,7 +26,7 @@ _CANVAS = re.compile(
 )
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _COPY_NUMBER = re.compile(r"-\d{1,2}(?=\.\w+$)")
-_COURSE_MATERIAL = re.compile(r"readme(\..*)?|.*\.(csv|tsv|xlsx|toml|json)", re.IGNORECASE)
+_COURSE_MATERIAL = re.compile(r"readme(\..*)?|.*\.(csv|tsv|xlsx|toml|json|ya?ml)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def opened(
 ) -> Iterator[Download]:
     """Everybody's files, ready to read. `wanted` holds the names that mark a file of answers."""
     with ExitStack() as stack:
-        distinct = {path.resolve(): path for path in paths}.values()
+        distinct = {path.resolve(): path for path in map(_inner_archive, paths)}.values()
         listings = {path: stack.enter_context(listing(path)) for path in distinct}
         download = _sorted_out(listings, wanted, as_class)
         if not download.handins:
@@ -63,7 +63,7 @@ def _sorted_out(
     listings: dict[Path, list[Upload]], wanted: frozenset[str], as_class: bool | None
 ) -> Download:
     alone = len(listings) == 1 and not as_class
-    if as_class is not False and not (alone and _is_plain_file(*listings)):
+    if as_class is not False and not (alone and is_plain_file(*listings)):
         pooled = [upload for item in listings.items() for upload in _as_downloaded(*item)]
         if download := _moodle(pooled) or _canvas(pooled):
             return download
@@ -80,7 +80,7 @@ def _plain(
 ) -> Download:
     """A path that is no system's download: a class of its own, or one student's work."""
     withheld: list[str] = []
-    if _is_plain_file(path):
+    if is_plain_file(path):
         uploads, withheld = with_siblings(path, uploads, wanted)
     else:
         inner = _unwrapped(uploads) if path.is_file() else uploads
@@ -90,8 +90,12 @@ def _plain(
     return Download([handin], is_class=False, ignored=withheld)
 
 
-def _is_plain_file(path: Path) -> bool:
-    return path.is_file() and path.suffix.lower() != ".zip"
+def _inner_archive(path: Path) -> Path:
+    """A folder that holds nothing but the download stands for it."""
+    entries = path.glob("[!.]*") if path.is_dir() and not _MOODLE.fullmatch(path.name) else ()
+    inside = [each for each in entries if not _COURSE_MATERIAL.fullmatch(each.name)]
+    alone = len(inside) == 1 and ARCHIVE.search(inside[0].name) and not inside[0].is_symlink()
+    return inside[0] if alone else path
 
 
 def _as_downloaded(path: Path, uploads: list[Upload]) -> list[Upload]:
@@ -99,17 +103,18 @@ def _as_downloaded(path: Path, uploads: list[Upload]) -> list[Upload]:
     named_for_student = _MOODLE.fullmatch(path.name) or (
         path.is_file() and _CANVAS.fullmatch(path.name)
     )
-    if named_for_student and not _is_plain_file(path):
+    if named_for_student and not is_plain_file(path):
         return [upload.named(path.name, *upload.name.parts) for upload in uploads]
     return _unwrapped(uploads)
 
 
 def _unwrapped(uploads: list[Upload]) -> list[Upload]:
-    """The files without the one folder that holds them all, if there is one."""
-    tops = {upload.name.parts[0] for upload in uploads}
-    if len(tops) != 1 or _MOODLE.fullmatch(min(tops)) or len(uploads[0].name.parts) == 1:
+    """The files without the one folder that holds all but the course's own, if there is one."""
+    kept = [upload for entry in _entries(uploads)[0].values() for upload in entry]
+    tops = {upload.name.parts[0] for upload in kept}
+    if len(tops) != 1 or _MOODLE.fullmatch(min(tops)) or len(kept[0].name.parts) == 1:
         return uploads
-    inner = (upload.named(*upload.name.parts[1:]) for upload in uploads)
+    inner = (upload.named(*upload.name.parts[1:]) for upload in kept)
     return [upload for upload in inner if str(upload.name) != ".keep"]
 
 

@@ -7,6 +7,7 @@ import csv
 import html
 import io
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,7 @@ from grading.course.records import Graded, Student, System
 Row = list[str]
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NUMBER = re.compile(r"\d+([., ]\d{3})*[.,]\d+|\d+")
 _PARTICIPANT = re.compile(r"\D+(\d+)")
 _COMMENT_MARK = "<p>Graded by hatlab:"
 
@@ -81,7 +82,7 @@ class Sheet(ABC):
 
     def identify(self, student: Student) -> Student:
         """A student known only by a folder's name gets the id of the one row that has that name."""
-        ids = self._ids_by_name.get(student.name.casefold(), set())
+        ids = self._ids_by_name.get(_fold(student.name), set())
         return replace(student, id=min(ids)) if student.id is None and len(ids) == 1 else student
 
     @cached_property
@@ -113,13 +114,13 @@ class CanvasSheet(Sheet):
 
     def student(self, row: Row) -> Student | None:
         column = _folded(self.header).index("id")
-        return Student(", ".join(row[:column]), row[column]) if row[column].isdecimal() else None
+        match = re.fullmatch(r"(\d+)(\.0+)?", row[column])
+        return Student(", ".join(row[:column]), match[1]) if match else None
 
     def filled(self, graded: Sequence[Graded], title: str, max_score: float) -> list[Row]:
         width = _folded(self.header).index("section") + 1
         column = self._column_of(title)
-        possible = [row for row in self.rows if row[0].casefold() == "points possible"]
-        maximum = (column and possible and _value(possible[0][column])) or max_score
+        maximum = self._points_possible(column) if column else max_score
         rows = [
             [*self.header[:width], self.header[column] if column else title],
             ["Points Possible", *[""] * (width - 1), points(maximum)],
@@ -133,17 +134,25 @@ class CanvasSheet(Sheet):
         advice = "Upload canvas.csv under Grades, Import."
         if self._column_of(title):
             return advice
-        known = (
-            "No column of your gradebook has that title, so Canvas"
-            if given
-            else "If no assignment has that title, Canvas"
+        remedy = "make Canvas's title the assignment's" if given else "give --roster"
+        return (
+            f'{advice} Its column is "{title}", which Canvas may ask you to match. Its scores are '
+            f"unscaled: to scale them to Canvas's points, {remedy}."
         )
-        return f'{advice} Its column is "{title}". {known} will ask which one is meant.'
+
+    def _points_possible(self, column: int) -> float:
+        rows = (row for row in self.rows if _fold(row[0]) == "points possible")
+        if maximum := next((_value(row[column]) for row in rows), 0.0):
+            return maximum
+        raise CourseError(
+            f'The gradebook gives no Points Possible for "{self.header[column]}". Give that '
+            "assignment some points in Canvas, and export the gradebook again."
+        )
 
     def _column_of(self, title: str) -> int | None:
         """Canvas heads an assignment's column "Title (id)". An unknown heading makes a new one."""
-        heading = re.compile(rf"{re.escape(title)}( \(\d+\))?", re.IGNORECASE)
-        columns = [i for i, name in enumerate(self.header) if heading.fullmatch(name)]
+        heading = re.compile(rf"{re.escape(_fold(title))}( ?\(\d+\))?")
+        columns = [i for i, name in enumerate(_folded(self.header)) if heading.fullmatch(name)]
         if len(columns) > 1:
             names = " and ".join(f'"{self.header[i]}"' for i in columns)
             raise CourseError(
@@ -244,12 +253,18 @@ def _checked(sheet: Sheet, name: str) -> Sheet:
 
 
 def _folded(row: Row) -> Row:
-    return [cell.casefold() for cell in row]
+    return list(map(_fold, row))
+
+
+def _fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def _value(cell: str) -> float:
-    """0 for anything but a number."""
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else 0.0
+    """0 for anything but a number. Both systems write decimals, so the last mark is the point."""
+    if not _NUMBER.fullmatch(cell := _fold(cell)):
+        return 0.0
+    return float(re.sub(r"[., ](?=.*[.,])", "", cell).replace(",", "."))
 
 
 def _scaled(graded: Graded, factor: float) -> str:

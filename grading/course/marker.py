@@ -36,6 +36,8 @@ class Marker:
             return self._marked(student, choose(student.name, files, self._assignment))
         except GradingError as error:
             return ungraded(student, str(error), grader_failed=not isinstance(error, Unreadable))
+        except Exception as error:  # A fault of ours on one strange file must not stop a class.
+            return ungraded(student, f"The grader failed: {error!r:.200}", grader_failed=True)
 
     def _marked(self, student: Student, choice: Choice) -> Graded:
         result = self._grade(choice, self._assignment.shapes[choice.sources[0].language])

@@ -13,9 +13,12 @@ from grading.course.assignment import Language
 from grading.course.errors import Unreadable
 from grading.submission import Cell
 
+# Each costs a parse of its cell. Past these limits they are left as syntax errors.
+MOST_MAGICS = 50
+LONGEST_CELL = 100_000
 # Cell magics whose body is still Python.
 _TRANSPARENT = frozenset({"capture", "prun", "time", "timeit", "writefile"})
-_CHUNK = re.compile(r"\s*`{3,}\s*\{\s*(?P<engine>\w+)(?P<options>.*)\}\s*$")
+_CHUNK = re.compile(r"\s*`{3,}\s*\{\s*(?P<engine>\w++)(?P<options>.*)\}\s*$")
 _NOT_RUN = re.compile(r"\beval\s*(=\s*F(ALSE)?|:\s*false)\b")
 
 
@@ -36,14 +39,15 @@ def notebook_cells(name: str, text: str) -> tuple[Language, list[Cell]]:
 
 def plain_python(cell: str) -> str:
     """The cell with each line that only IPython understands replaced by `pass`."""
-    if magic := re.match(r"(\s*)%%(\w+).*", cell):
+    if magic := re.match(r"(\s*+)%%(\w+).*", cell):
         return plain_python(magic[1] + cell[magic.end() :]) if magic[2] in _TRANSPARENT else ""
     lines = textwrap.dedent(cell).split("\n")
-    if all(_without_magic(line) == line for line in lines):
+    if len(cell) > LONGEST_CELL or all(_without_magic(line) == line for line in lines):
         return "\n".join(lines)
     # The parser finds the lines to change, so a continuation line "% 2" or "!= 0" is safe.
-    while (row := _first_rejected_row(lines)) is not None:
-        if (plain := _without_magic(lines[row])) == lines[row]:
+    for _ in range(MOST_MAGICS):
+        row = _first_rejected_row(lines)
+        if row is None or (plain := _without_magic(lines[row])) == lines[row]:
             break
         lines[row] = plain
     return "\n".join(lines)
@@ -100,11 +104,11 @@ def _first_rejected_row(lines: list[str]) -> int | None:
 
 
 def _without_magic(line: str) -> str:
-    if timed := re.match(r"(\s*)%time\s+(.*)", line):
+    if timed := re.match(r"(\s*+)%time\s+(.*)", line):
         return timed[1] + timed[2]
-    if run := re.match(r"(\s*)%run\s+(?:\./)?(\w+)(?:\.py)?\s*$", line):
+    if run := re.match(r"(\s*+)%run\s+(?:\./)?(\w+)(?:\.py)?\s*$", line):
         return f"{run[1]}from {run[2]} import *"
     special = r"[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?\??\s*$|(pip3?|conda|cd|ls) "
-    if match := re.match(rf"(\s*)(?:{special})", line):
+    if match := re.match(rf"(\s*+)(?:{special})", line):
         return match[1] + "pass"
     return line

@@ -20,7 +20,7 @@ _ROLES = {
         for name in ("alpha", "j", "null", "drop", "a", "kind", "Sigma", "newdata")
     },
 }
-_R_FUNCTION = re.compile(r"^([\w.]+) *(?:<-|=)\s*function *\(([^)]*)\)", re.MULTILINE)
+_R_FUNCTION = re.compile(r"^([\w.]+) *(?:<-|=)\s*function *\(([^)]{0,500})\)", re.MULTILINE)
 
 
 @dataclass(frozen=True)

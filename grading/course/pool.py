@@ -94,12 +94,12 @@ class _RemoteMarker:
         self._stop()
 
     def _start(self) -> None:
-        # In a session of its own, so that Ctrl-C reaches us alone and we stop it in good order.
+        # In a group of its own, so that Ctrl-C reaches us alone and we stop it in good order.
         self._process = subprocess.Popen(
             python_command(__name__, "serve"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,
         )
         self._send(self._opening)
 
@@ -118,7 +118,7 @@ def serve() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     requests = sys.stdin.buffer
     with (
-        suppress(EOFError, BrokenPipeError, pickle.UnpicklingError),
+        suppress(KeyboardInterrupt, EOFError, BrokenPipeError, pickle.UnpicklingError),
         open(sys.stdout.fileno(), "wb", closefd=False) as replies,
     ):
         assignment, consent = pickle.load(requests)

@@ -36,6 +36,8 @@ FORBIDDEN_BY_DEFAULT = {
     **{name: (name,) for name in ("car", "estimatr", "glmnet", "lmtest", "nlme", "sandwich")},
 }
 
+# The worker knows some errors by their English text, and turns the compiler on where it pays.
+_ENVIRONMENT = {"LANGUAGE": "en", "R_ENABLE_JIT": "0"}
 _BARE = ("--no-init-file", "--default-packages=NULL")
 
 # The type codes of "R Internals", section 1.1.1.
@@ -71,7 +73,7 @@ class R:
             [rscript, "--vanilla", str(worker / "start.R"), str(worker)],
             folder,
             readable=[worker, home, Path("/etc/R"), *libraries],
-            environment={"R_LIBS": os.pathsep.join(map(str, libraries)), "LANGUAGE": "en"},
+            environment={"R_LIBS": os.pathsep.join(map(str, libraries)), **_ENVIRONMENT},
         )
 
     def encode(self, request: dict[str, Any]) -> bytes:

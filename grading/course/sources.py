@@ -14,6 +14,7 @@ from grading.course.notebooks import markdown_code, notebook_cells
 from grading.submission import Cell, imported_names
 
 SUFFIXES = (".py", ".ipynb", ".R", ".Rmd", ".qmd")
+LONGEST_CODE = 2_000_000
 
 _DEFINITION = {
     "python": re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE),
@@ -72,4 +73,6 @@ def read_source(name: PurePosixPath, content: bytes) -> Source:
             cells = [Cell(str(name), code)]
         case suffix:
             language, cells = "r" if suffix == ".r" else "python", [Cell(str(name), text)]
+    if sum(len(cell.source) for cell in cells) > LONGEST_CODE:
+        raise Unreadable(f"{name} has more than {LONGEST_CODE:,} characters of code, the limit.")
     return Source(name, language, tuple(cells))

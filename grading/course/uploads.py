@@ -10,20 +10,23 @@ import os
 import re
 import stat
 import tarfile
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from grading.course.errors import CourseError, Unreadable
 
 MEGABYTE = 10**6
 BYTES_PER_STUDENT = 100 * MEGABYTE
 FILES_PER_STUDENT = 2_000
+BYTES_PER_TAR = 2000 * MEGABYTE
 FILES_PER_CLASS = 500_000
 ARCHIVE_DEPTH = 3
 FOLDER_DEPTH = 30
@@ -56,16 +59,23 @@ class Upload:
 
 @contextmanager
 def listing(path: Path) -> Iterator[list[Upload]]:
-    """The files of a folder or a zip file, or any other file by itself."""
+    """The files of a folder or an archive, or any other file by itself."""
     if path.is_dir():
         yield _within_class_limit(_folder(path, PurePosixPath()), path)
     elif not path.is_file():
         raise CourseError(f"Cannot read {path}: there is no such file or folder. Check the path.")
-    elif path.suffix.lower() == ".zip":
-        with _open_zip(path) as archive:
-            yield _within_class_limit(_zip(archive), path)
-    else:
+    elif is_plain_file(path):
         yield [Upload(_relative(path.name), path.stat().st_size, path.read_bytes)]
+    else:
+        with ExitStack() as stack:
+            yield _within_class_limit(_download(path, stack), path)
+
+
+def is_plain_file(path: Path) -> bool:
+    """A zip that was cut short counts as one, so that its fault is laid to one student."""
+    if path.suffix.lower() == ".zip":
+        return path.is_file() and not zipfile.is_zipfile(path)
+    return path.is_file() and not ARCHIVE.search(path.name)
 
 
 def read_files(uploads: Iterable[Upload]) -> Files:
@@ -142,18 +152,17 @@ def _members(name: PurePosixPath, content: bytes) -> Iterator[Upload]:
 
 
 def _folder(path: Path, name: PurePosixPath) -> Iterator[Upload]:
-    """The files beneath `path`. A folder that has none is listed by a placeholder."""
+    """The files beneath `path`. A link could lead to anything of the grader's, so none is read."""
     entries = [entry for entry in os.scandir(path) if not _is_clutter([entry.name])]
-    # The instructor made the top level. A link deeper down could lead to another's work.
-    follow = not name.parts
-    usable = [entry for entry in entries if follow or not entry.is_symlink()]
-    for entry in sorted(usable, key=lambda entry: entry.name):
+    for entry in sorted(entries, key=lambda entry: entry.name):
         inner = name / _relative(entry.name)
-        if entry.is_dir():
+        if entry.is_symlink():
+            yield Upload(inner.with_suffix(".link"), 0, bytes)
+        elif entry.is_dir():
             yield from _folder(Path(entry), inner)
         elif entry.is_file():
             yield Upload(inner, entry.stat().st_size, Path(entry).read_bytes)
-    if name.parts and not usable:
+    if name.parts and not entries:
         yield _placeholder(name)
 
 
@@ -162,11 +171,28 @@ def _placeholder(folder: PurePosixPath) -> Upload:
     return Upload(folder / ".keep", 0, bytes)
 
 
-def _open_zip(path: Path) -> zipfile.ZipFile:
+def _download(path: Path, stack: ExitStack) -> Iterator[Upload]:
+    """Its files are read later, one student at a time."""
     try:
-        return zipfile.ZipFile(path)
+        if path.suffix.lower() == ".zip":
+            yield from _zip(stack.enter_context(zipfile.ZipFile(path)))
+        else:
+            yield from _tar(stack.enter_context(tarfile.TarFile(fileobj=_plain_tar(path, stack))))
     except _DAMAGE as error:
         raise CourseError(f"Cannot open {path} ({error}). Download it again.") from None
+
+
+def _plain_tar(path: Path, stack: ExitStack) -> IO[bytes]:
+    """Compressed, it would have to be read from its start for each student."""
+    if path.suffix.lower() == ".tar":
+        return stack.enter_context(path.open("rb"))
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with gzip.open(path) as compressed:
+        while block := compressed.read(MEGABYTE):
+            if copy.tell() + copy.write(block) > BYTES_PER_TAR:
+                raise ValueError(f"it unpacks to more than {BYTES_PER_TAR // MEGABYTE} MB")
+    copy.seek(0)
+    return copy
 
 
 def _zip(archive: zipfile.ZipFile) -> Iterator[Upload]:

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -48,12 +49,13 @@ def _names_a_file(value: Any) -> Any:
 
 
 def _python(code: str, mode: str = "exec") -> str:
+    code = textwrap.dedent(code).strip()
     try:
-        ast.parse(code.strip(), mode=mode)
+        ast.parse(code, mode=mode)
     except (SyntaxError, RecursionError, MemoryError) as error:
         kind = "a Python expression" if mode == "eval" else "valid Python"
         raise ValueError(f"this is not {kind}: {error.args[0]}") from None
-    return code.strip()
+    return code
 
 
 def _table_of(record: type, **bounds: Any) -> Any:

@@ -5,6 +5,7 @@ cases, and nothing that their code prints or raises can carry a final case back 
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from grading.course.records import Student
 from grading.course.uploads import Files, listing, read_files
 from grading.errors import GradingError
 from grading.records import SubmissionResult, TaskResult
+from grading.sandbox import obstacle
+from grading.visibility import open_to_all
 from hatlab.assignment.file import AssignmentFile
 from hatlab.errors import InputError
 from reports.feedback_text import task_text, text
@@ -41,6 +44,11 @@ def main(system: str, assignment: str, submission: str, results: str) -> None:
 
 
 def _grade(path: Path, folder: Path) -> tuple[SubmissionResult, SubmissionResult]:
+    if obstacle() and not (os.geteuid() == 0 and open_to_all()):
+        raise GradingError(
+            f"This container cannot keep the private seed from students' code: {obstacle()}. Run "
+            "the grader as root, with a Python that any user can read, so that it can switch user."
+        )
     assignment = AssignmentFile.read(path).assignment()
     with listing(folder) as uploads:
         files = read_files(uploads)
@@ -49,7 +57,7 @@ def _grade(path: Path, folder: Path) -> tuple[SubmissionResult, SubmissionResult
 
 
 def _mark(assignment: Assignment, files: Files) -> SubmissionResult:
-    # Exporting is the instructor's consent: the host's container is made for one submission.
+    # The container is made for this one submission, and `_grade` has seen to the seed.
     with Marker(assignment, consent=True) as marker:
         graded = marker.mark(Student("Your submission"), files)
     if graded.result.ungraded:

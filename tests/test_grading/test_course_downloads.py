@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import stat
 import tarfile
 import unicodedata
@@ -194,7 +195,7 @@ def test_a_lone_file_brings_its_helpers_but_not_a_neighbours_answers(tmp_path):
 def test_links_in_a_students_folder_or_archive_are_left_out(tmp_path):
     folder(tmp_path, {"a/hw.py": OLS, "b/hw.py": OLS})
     (tmp_path / "b/copied.py").symlink_to(tmp_path / "a/hw.py")
-    assert names(sorted_out(tmp_path)[1][Student("b")]) == ["b/hw.py"]
+    assert names(sorted_out(tmp_path)[1][Student("b")]) == ["b/copied.link", "b/hw.py"]
     link = zipfile.ZipInfo("copied.py")
     link.external_attr = stat.S_IFLNK << 16
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as file:
@@ -246,7 +247,26 @@ def test_nothing_to_grade_is_refused(tmp_path):
     with pytest.raises(CourseError, match="no submission"):
         sorted_out(tmp_path)
     with pytest.raises(CourseError, match="Download it again"):
-        sorted_out(folder(tmp_path, {"a.zip": "cut short"}) / "a.zip")
+        sorted_out(folder(tmp_path, {"a.tar.gz": "cut short"}) / "a.tar.gz")
+
+
+def test_one_damaged_zip_among_several_is_one_students_fault(tmp_path):
+    folder(tmp_path, {"a.zip": "cut short", "b.zip": zipped({"hw.py": OLS})})
+    with opened(sorted(tmp_path.iterdir()), Assignment().wanted) as download:
+        damaged, sound = download.handins
+        assert names(read_files(sound.uploads)) == ["hw.py"]
+        with pytest.raises(Unreadable, match="damaged"):
+            read_files(damaged.uploads)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", None])
+def test_a_download_is_found_beside_the_gradebook(tmp_path, kind):
+    inner = folder(tmp_path / "hw/submissions", {"s1_11_1_hw.py": OLS, "s2_12_2_hw.py": OLS})
+    if kind:
+        shutil.make_archive(inner, kind, inner)
+        shutil.rmtree(inner)
+    students = sorted_out(folder(tmp_path / "hw", {"gradebook.csv": ""}))[1]
+    assert [student.id for student in students] == ["11", "12"]
 
 
 def test_the_fullest_file_is_graded_and_the_student_is_told():

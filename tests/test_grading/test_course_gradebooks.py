@@ -44,6 +44,18 @@ def test_canvas_gets_one_column_scaled_to_its_points_and_keeps_what_is_not_grade
     ]
 
 
+@pytest.mark.parametrize("maximum", ["1000", "1000.00", "1,000.00", "1.000,00", "1 000,00"])
+def test_the_maximum_as_each_locale_writes_it(maximum):
+    sheet = read_sheet(rows(CANVAS.replace("20.00", f'"{maximum}"')), "export.csv")
+    assert sheet.filled([graded("11", 3)], "Homework 1", 4)[2][-1] == "750"
+
+
+def test_scores_are_never_scaled_to_a_guess():
+    sheet = read_sheet(rows(CANVAS.replace("Points Possible", "")), "export.csv")
+    with pytest.raises(CourseError, match="no Points Possible"):
+        sheet.filled([graded("11", 3)], "Homework\xa01", 4)
+
+
 def test_canvas_without_a_roster():
     filled = CanvasSheet.listing([Student("s11", "11")]).filled([graded("11", 0)], "HW", 4)
     assert filled[0] == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "HW"]

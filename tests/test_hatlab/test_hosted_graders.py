@@ -26,6 +26,7 @@ from course_kit import DIVIDES_BY_N, DOWNLOAD, RIGHT, TASKS, needs_r, write
 
 import hatlab
 from grading.course.wheel import wheel, wheel_name
+from hatlab.assignment import hosted
 
 GRADESCOPE_MEMORY = 768 * 10**6
 # It reports the case that it was given, as a student might who wanted the final ones.
@@ -121,10 +122,10 @@ def test_gradescope_results(exported, home, tmp_path):
 
 
 def test_a_final_case_reaches_no_student_who_can_still_resubmit(exported, home, tmp_path):
-    hosted = gradescope(exported, home, tmp_path / "autograder", {"hw.py": TELLTALE})
-    final_case = hosted["tests"][-1]["output"].partition("y is ")[2].partition(";")[0]
+    shown = gradescope(exported, home, tmp_path / "autograder", {"hw.py": TELLTALE})
+    final_case = shown["tests"][-1]["output"].partition("y is ")[2].partition(";")[0]
     assert final_case.startswith("([[1.0, ")
-    assert final_case not in hosted["output"]
+    assert final_case not in shown["output"]
     results = prairielearn(exported, home, tmp_path / "grade", {"hw.py": TELLTALE})
     assert "y is " in results["tests"][-1]["message"]
     assert final_case not in json.dumps(results)
@@ -157,6 +158,14 @@ def test_a_missing_r_records_no_score(exported, home, tmp_path):
     for name in ("bash", "chmod", "dirname"):
         (tools / name).symlink_to(shutil.which(name))
     assert gradescope(exported, home, tmp_path / "a", {"hw.R": "ols <- 1"}, PATH=str(tools)) is None
+
+
+def test_nothing_runs_where_the_seed_cannot_be_kept(exported, tmp_path, monkeypatch):
+    monkeypatch.setattr(hosted, "obstacle", lambda: "there is no Landlock")
+    monkeypatch.setattr(hosted, "open_to_all", lambda: False)
+    write(tmp_path, {"hw.py": RIGHT})
+    with pytest.raises(SystemExit, match="cannot keep the private seed"):
+        hosted.main("gradescope", exported / "hw", tmp_path, tmp_path / "results.json")
 
 
 def test_prairielearn_keeps_the_seed_out_of_the_image_and_the_question(exported):

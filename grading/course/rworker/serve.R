@@ -27,6 +27,8 @@ load_submission <- function() {
 }
 
 call_task <- function(request) {
+  # Compiling takes longer than it saves on cases this small, unless the method is iterative.
+  if (request$task == "lasso") compiler::enableJIT(3)
   for (case in request$cases) {
     failure <- attempt(value <- json_array(functions[[request$task]](case)))
     if (!is.null(offence)) failure <- offence
