@@ -20,7 +20,7 @@ from grading.mistakes import FORMULAS, OTHER_CONVENTION, ROUNDED
 from grading.mistakes.mistake import Mistake
 from grading.settings import Conventions
 from grading.worker.wire import Array
-from grading.worksheet import Changes
+from grading.worksheet import STEPS, Changes
 
 MOST_DECIMALS = 12
 # A wrong formula can be singular, misshapen or circular, and then it predicts nothing.
@@ -46,6 +46,8 @@ class Diagnosis:
     carried_from: tuple[str, ...] = ()
     carried: bool = False
     """True when there is no new mistake in this task."""
+    alike: tuple[Mistake, ...] = ()
+    """Other mistakes that give the very same answers, so that none can be ruled out."""
 
 
 @dataclass(frozen=True)
@@ -57,17 +59,19 @@ class Evidence:
     wrong: Sequence[int]
 
     def reproduced_by(self, changes: Changes) -> bool:
-        order = dict.fromkeys([self.wrong[0], *range(len(self.cases))])
-        return all(self._matches(index, changes) for index in order)
-
-    def _matches(self, index: int, changes: Changes) -> bool:
-        case = self.cases[index]
-        predicted = predict(case, changes)
-        if index >= len(self.values):  # Python raises an error where NumPy would give infinity.
-            return predicted is None or not np.isfinite(predicted).all()
-        if predicted is None:
-            return not np.isfinite(self.values[index]).all()
-        return agrees(self.values[index], predicted, case.yardstick.tolerance(predicted))
+        """A wrong formula may be undefined where the student's is, but mostly numbers must match."""
+        undefined = 0
+        for index in dict.fromkeys([self.wrong[0], *range(len(self.cases))]):
+            case = self.cases[index]
+            predicted = predict(case, changes)
+            if index >= len(self.values):  # Python raises an error where NumPy gives infinity.
+                matches = not np.isfinite(predicted).all()
+            else:
+                matches = agrees(self.values[index], predicted, case.yardstick.tolerance(predicted))
+            if not matches:
+                return False
+            undefined += index >= len(self.values) or not np.isfinite(predicted).any()
+        return undefined < len(self.cases) / 2
 
     def is_rounded(self) -> bool:
         return len(self.values) == len(self.cases) and any(
@@ -76,13 +80,13 @@ class Evidence:
         )
 
 
-def predict(case: Case, changes: Changes) -> Array | None:
+def predict(case: Case, changes: Changes) -> Array:
     try:
         with np.errstate(all="ignore"):
             answer = getattr(case.worksheet(changes), case.task.name)
             return np.asarray(answer, dtype=float).squeeze()
     except _NO_PREDICTION:
-        return None
+        return np.full(case.expected.shape, np.nan)
 
 
 def _rounds_to(case: Case, value: Array, decimals: int) -> bool:
@@ -98,12 +102,21 @@ class Suspects:
         self._task, self._example = task, example
         self.steps = self._steps_used({})
         ways = (Suspect(mistake, changes) for mistake in FORMULAS for changes in mistake.ways)
+        reaching = (suspect for suspect in ways if self.steps & suspect.changes.keys())
         self.mistakes = [
             *_other_conventions(task, example.conventions),
-            *(suspect for suspect in ways if self.steps & suspect.changes.keys()),
+            *sorted(reaching, key=self._lateness, reverse=True),
         ]
         routes = (route for route in OTHER_ROUTES if self.steps & route.keys())
         self.routes = [(route, self._steps_used(route)) for route in ({}, *routes)]
+
+    def fitting(self, evidence: Evidence) -> list[Mistake]:
+        """The mistakes that reproduce the answers, with the one nearest to this task first."""
+        fits = (mistake for mistake, changes in self.mistakes if evidence.reproduced_by(changes))
+        return list(dict.fromkeys(fits))
+
+    def _lateness(self, suspect: Suspect) -> int:
+        return max(map(list(STEPS).index, self.steps & suspect.changes.keys()))
 
     def _steps_used(self, changes: Changes) -> set[str]:
         sheet = self._example.worksheet(changes)
@@ -147,9 +160,8 @@ class Diagnostician:
         for source in inherited:
             if evidence.reproduced_by(source.changes):
                 return Diagnosis(source.mistake, source.charged_at, carried=True)
-        for mistake, changes in suspects.mistakes:
-            if evidence.reproduced_by(changes):
-                return Diagnosis(mistake)
+        if fitting := suspects.fitting(evidence):
+            return Diagnosis(fitting[0], alike=tuple(fitting[1:]))
         if evidence.is_rounded():
             return Diagnosis(ROUNDED)
         for source in inherited:

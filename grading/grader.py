@@ -4,6 +4,7 @@ The student's code runs elsewhere (`session`, `sandbox`) and sees only the argum
 Expected answers (`answer_key`) and the explanations (`diagnosis`) stay in this process.
 """
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
@@ -17,10 +18,11 @@ from grading.errors import GradingError
 from grading.examples import example
 from grading.implementation import StudentImplementation
 from grading.inheritance import OwnAnswers
+from grading.mistakes.mistake import Mistake
 from grading.python import Python
 from grading.records import SubmissionResult, TaskResult, Theorem
 from grading.sandbox import Sandbox
-from grading.session import Language, Problem, Session
+from grading.session import Batch, Language, Problem, Session
 from grading.settings import Conventions, Settings
 from grading.submission import Submission
 
@@ -36,6 +38,7 @@ class Grader:
         self.settings = settings
         self._sandbox = Sandbox(settings.limits, settings.banned, consent=consent)
         self._suspects: dict[str, Suspects] = {}
+        self._batches: dict[str, Batch] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -50,6 +53,11 @@ class Grader:
     def key(self) -> AnswerKey:
         return AnswerKey(self.settings.seed, self.settings.conventions)
 
+    def batch(self, task: Task) -> Batch:
+        if task.name not in self._batches:
+            self._batches[task.name] = Batch(task.name, [c.arguments for c in self.key.cases(task)])
+        return self._batches[task.name]
+
     def suspects(self, task: Task) -> Suspects:
         if task.name not in self._suspects:
             self._suspects[task.name] = Suspects(task, self.key.cases(task)[0])
@@ -59,18 +67,24 @@ class Grader:
         return Session(submission, language or Python(), self._sandbox, self.settings)
 
     def grade(self, submission: Submission, language: Language | None = None) -> SubmissionResult:
+        self._prepare_for(submission)
         with self.session(submission, language) as session:
-            marker = _Marker(self, session)
-            points = self.settings.points or {
-                name: 1.0 for name in TASKS if marker.implementation.offers(name)
-            }
-            tasks = [marker.mark(TASKS[name], points[name]) for name in TASKS if name in points]
+            offered = filter(StudentImplementation(session).offers, TASKS)
+            tasks = tuple(self.marks(session, self.settings.points or dict.fromkeys(offered, 1.0)))
+            isolated = self._sandbox.isolated
             return SubmissionResult(
-                name=submission.name,
-                tasks=tuple(tasks),
-                notes=session.notes,
-                isolated=self._sandbox.isolated,
+                name=submission.name, tasks=tasks, notes=session.notes, isolated=isolated
             )
+
+    def marks(self, session: Session, points: Mapping[str, float]) -> Iterator[TaskResult]:
+        marker = _Marker(self, session)
+        return (marker.mark(task, points[name]) for name, task in TASKS.items() if name in points)
+
+    def _prepare_for(self, submission: Submission) -> None:
+        """Work out the answers that are likely to be needed while the fork server is starting."""
+        text = "\n".join(submission.sources.values())
+        for name in self.settings.points or (name for name in TASKS if name in text):
+            self.key.cases(TASKS[name])
 
 
 class _Marker:
@@ -80,21 +94,20 @@ class _Marker:
         self._grader, self._settings, self._session = grader, grader.settings, session
         self._diagnostician = Diagnostician()
         self._fragile: str | None = None
-        self.implementation = StudentImplementation(session)
 
     def mark(self, task: Task, points: float) -> TaskResult:
         blank = TaskResult(task=task.name, status="failed", score=0.0, max_score=points)
         if problem := self._session.unavailable.get(task.name):
             return _stopped(blank, problem)
         cases = self._grader.key.cases(task)
-        arguments = [case.arguments for case in cases]
-        returned, problem = self._session.call(task.name, arguments)
+        batch = self._grader.batch(task)
+        returned, problem = self._session.answer(batch)
         values = tidied(task, returned)
         wrong = [index for index, value in enumerate(values) if not cases[index].accepts(value)]
         result = replace(blank, cases=len(cases), cases_passed=len(values) - len(wrong))
         if wrong:
             evidence = Evidence(cases, values, wrong)
-            own = OwnAnswers(task, self._session, arguments, returned)
+            own = OwnAnswers(task, self._session, batch.cases, returned)
             diagnosis = self._diagnostician.diagnose(evidence, self._grader.suspects(task), own)
             if problem is None or diagnosis != Diagnosis():
                 return self._explained(result, evidence, diagnosis)
@@ -137,13 +150,10 @@ class _Marker:
                 "gives your answers."
             )
             return replace(result, message=message, example=shown, violated=self._violated(case))
-        also = (
-            f" It also inherits {_mistakes_in(result.carried_from)}." if result.carried_from else ""
-        )
-        return replace(result, message=mistake.says + also, example=shown)
+        return replace(result, message=_teaching(mistake, diagnosis), example=shown)
 
     def _with_input(self, result: TaskResult, case: Case) -> TaskResult:
-        if result.status == "disallowed":
+        if result.status in ("disallowed", "missing"):
             return result
         return replace(result, example=example(case, None, self._session.language.first_index))
 
@@ -157,10 +167,10 @@ class _Marker:
             return ()
         try:
             from claims.runner import violated
-        except ImportError:  # TEMP
+        except Exception:  # TEMP
             return ()
 
-        found = violated(self.implementation, case.task.name)
+        found = violated(StudentImplementation(self._session), case.task.name)
         return tuple(Theorem(claim.id, claim.title) for claim in found)
 
 
@@ -173,6 +183,14 @@ def _carried(result: TaskResult, origins: tuple[str, ...]) -> TaskResult:
     return replace(
         result, status="carried", score=result.max_score, message=message, carried_from=origins
     )
+
+
+def _teaching(mistake: Mistake, diagnosis: Diagnosis) -> str:
+    sentences = [mistake.says]
+    sentences += (f"Or, which gives the same numbers: {other.says}" for other in diagnosis.alike)
+    if diagnosis.carried_from:
+        sentences.append(f"It also inherits {_mistakes_in(diagnosis.carried_from)}.")
+    return " ".join(sentences)
 
 
 def _mistakes_in(tasks: tuple[str, ...]) -> str:

@@ -41,7 +41,7 @@ OTHER_ROUTES: tuple[Changes, ...] = (
     {"leverage": lambda w: np.diag(w.hat_matrix)},
     {"fitted_values": lambda w: w.hat_matrix @ w.y},
     {"ssr": lambda w: w.sst - w.sse},
-    {"sse": lambda w: w.sst - w.ssr},
+    {"sums_of_squares": lambda w: (w.sst, w.ssr, w.sst - w.ssr)},
     {"r_squared": lambda w: w.ssr / w.sst},
     {"r_squared": lambda w: 1 - w.sums_of_squares[2] / w.sums_of_squares[0]},
     {"r_squared": lambda w: w.sums_of_squares[1] / w.sums_of_squares[0]},

@@ -1,6 +1,6 @@
 """The results of grading: plain, frozen, and unchanged by a round trip through JSON."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Literal, Self
 
 Status = Literal["passed", "failed", "carried", "error", "timeout", "missing", "disallowed"]
@@ -121,7 +121,7 @@ class SubmissionResult:
         return replace(self, tasks=tuple(task.shown(feedback) for task in self.tasks))
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "score": self.score, "max_score": self.max_score} | asdict(self)
+        return {"name": self.name, "score": self.score, "max_score": self.max_score} | _plain(self)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -135,3 +135,10 @@ class SubmissionResult:
             isolated=data["isolated"],
             ungraded=data["ungraded"],
         )
+
+
+def _plain(value: Any) -> Any:
+    """Like `dataclasses.asdict`, without copying every number of every example."""
+    if is_dataclass(value):
+        return {name: _plain(item) for name, item in vars(value).items()}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value

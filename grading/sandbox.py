@@ -88,7 +88,7 @@ class Sandbox:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            process_group=0,
         )
         assert child.stdin is not None
         assert child.stdout is not None
@@ -137,7 +137,7 @@ class _ForkServer:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                process_group=0,
             )
 
     def fork(self, order: dict[str, Any], folder: Path) -> Process:

@@ -69,6 +69,20 @@ class Problem:
     """The student's function that was running when the worker was stopped."""
 
 
+class Batch:
+    """Calls of one task. The request is encoded once a language, however often it is sent."""
+
+    def __init__(self, task: str, cases: Sequence[Arguments]) -> None:
+        self.task, self.cases = task, cases
+        self._requests: dict[type, bytes] = {}
+
+    def request(self, language: Language) -> bytes:
+        if type(language) not in self._requests:
+            request = {"op": "call", "task": self.task, "cases": list(self.cases)}
+            self._requests[type(language)] = language.encode(request)
+        return self._requests[type(language)]
+
+
 class Answers(NamedTuple):
     values: list[Array]
     problem: Problem | None
@@ -109,37 +123,39 @@ class Session:
         return tuple(Note(problem.message, problem.place) for problem in problems)
 
     def call(self, task: str, cases: Sequence[Arguments]) -> Answers:
+        return self.answer(Batch(task, cases))
+
+    def answer(self, batch: Batch) -> Answers:
         limits = self._settings.limits
         if self._stuck:
             # Many tasks may share one endless loop, and need not each wait out the whole limit.
-            answers = self._call(
-                task, cases, replace(limits, seconds=limits.seconds * SECOND_OFFENCE)
-            )
+            answers = self._answer(batch, replace(limits, seconds=limits.seconds * SECOND_OFFENCE))
             if answers.problem is None or answers.problem.status != "timeout":
                 return answers
             if answers.problem.function in self._stuck:
                 return Answers(answers.values, self._stuck[answers.problem.function])
-        answers = self._call(task, cases, limits)
+        answers = self._answer(batch, limits)
         if (problem := answers.problem) and problem.status == "timeout" and problem.function:
             self._stuck[problem.function] = problem
         return answers
 
-    def _call(self, task: str, cases: Sequence[Arguments], limits: Limits) -> Answers:
-        if self._process is None and task not in self.unavailable:
+    def _answer(self, batch: Batch, limits: Limits) -> Answers:
+        if self._process is None and batch.task not in self.unavailable:
             self._load()
-        if task in self.unavailable:
-            return Answers([], self.unavailable[task])
-        exchange = self._exchange({"op": "call", "task": task, "cases": list(cases)}, limits)
+        if batch.task in self.unavailable:
+            return Answers([], self.unavailable[batch.task])
+        assert self._process is not None
+        exchange = Exchange(self._process, batch.request(self.language), limits, first=False)
         values: list[Array] = []
         try:
             values += (unpack(reply["value"]) for reply in exchange.replies if "value" in reply)
-            problem = self._outcome(exchange, complete=len(values) == len(cases))
+            problem = self._outcome(exchange, complete=len(values) == len(batch.cases))
         except _MALFORMED:
             problem = _GARBLED
         if problem is None:
             return Answers(values, None)
         self._stop()  # It may have used up its memory, or be out of step with us.
-        return Answers(values[: len(cases) - 1], problem)
+        return Answers(values[: len(batch.cases) - 1], problem)
 
     def _outcome(self, exchange: Exchange, *, complete: bool) -> Problem | None:
         if not exchange.done:
@@ -148,8 +164,8 @@ class Session:
 
     def _load(self) -> None:
         while True:
-            self._start()
-            exchange = self._exchange(self._load_request(), self._settings.limits)
+            request = self.language.encode(self._load_request())
+            exchange = Exchange(self._start(), request, self._settings.limits, first=True)
             if not exchange.replies:
                 raise GradingError(
                     f"The interpreter for {self.submission.name} did not start (exit status "
@@ -189,16 +205,12 @@ class Session:
             "options": dict(self.language.options),
         }
 
-    def _exchange(self, request: dict[str, Any], limits: Limits) -> Exchange:
-        assert self._process is not None
-        encoded = self.language.encode(request)
-        return Exchange(self._process, encoded, limits, first=request["op"] == "load")
-
-    def _start(self) -> None:
+    def _start(self) -> Process:
         self._scratch = tempfile.TemporaryDirectory(prefix="hatlab-", ignore_cleanup_errors=True)
         folder = Path(self._scratch.name).resolve()
         self.submission.copy_files(folder)
         self._process = self.language.start(self.submission, folder, self._sandbox)
+        return self._process
 
     def _stop(self) -> int:
         process, scratch = self._process, self._scratch

@@ -29,7 +29,7 @@ ALWAYS = """
 """.split()  # noqa: SIM905
 STARTING_PROGRAMS = ("fork", "vfork", "execve")
 # Others are refused as "not implemented", which makes the C library try an older call.
-NOT_PERMITTED = ("socket", "socketpair", "chmod", "fchmod", "fchmodat", "truncate", "setsid")
+NOT_PERMITTED = ("socket", "socketpair", "chmod", "fchmod", "fchmodat", "truncate", "setpgid")
 
 ALLOW, FAIL_WITH = 0x7FFF0000, 0x00050000
 MASKED_EQUAL = 7

@@ -1,6 +1,6 @@
 """The catalogue of mistakes. To add one, add an entry to the file of its topic, and nothing else.
 
-The tests then check that the cases expose it, and that no other entry gives the same answers.
+The tests then check that the cases expose it, and that it is the diagnosis of some task.
 """
 
 from grading.mistakes import diagnostics, fitting, hypotheses, intervals, remedies, variances

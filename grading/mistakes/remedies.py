@@ -176,7 +176,6 @@ MISTAKES = (
         "lasso",
         "Your soft threshold is wrong for negative values: it should move them up towards 0, "
         "and keep their sign.",
-        _descent(lambda rho, length, cut: max(abs(rho) - cut, 0) / length),
         _descent(lambda rho, length, cut: max(rho - cut, 0) / length),
         _descent(lambda rho, length, cut: (rho - cut) / length * (abs(rho) > cut)),
     ),

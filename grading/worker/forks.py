@@ -58,7 +58,7 @@ def _fork(order: dict[str, Any], control: socket.socket) -> int:
 
 def _work(order: dict[str, Any], pipes: list[int], bind: Any) -> NoReturn:
     try:
-        os.setsid()
+        os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(order["policy"]["folder"])
         os.environ.update(order["environment"])

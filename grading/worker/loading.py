@@ -74,6 +74,8 @@ class Program(Loader):
         if isinstance(error, Disallowed):
             message = f"Your code calls {error}, which is not allowed here: compute this yourself."
             return {"status": "disallowed", "message": message, "place": place}
+        if isinstance(error, NotImplementedError):
+            return {"status": "missing", "message": "This is not written yet.", "place": place}
         hints = [hint for kind, hint in _HINTS.items() if isinstance(error, kind)]
         sentence = f"{type(error).__name__}: {text[:500]}".rstrip(": .") + "."
         return {"status": "error", "message": " ".join([sentence, *hints]), "place": place}

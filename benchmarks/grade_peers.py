@@ -1,0 +1,168 @@
+"""hatlab beside otter-grader and nbgrader, on one synthetic class of 100 and twelve functions.
+
+The peers pin old libraries, so they live apart. Make their environment and name it:
+
+    python -m venv peers && peers/bin/pip install otter-grader nbgrader ipykernel numpy scipy
+    HATLAB_PEERS=peers python -m benchmarks grade_peers
+
+Each tool grades the class in one process at a time and by its fastest route: otter in a loop over
+its API with no container, nbgrader in one batch. The peers get three cases a function.
+"""
+
+import ast
+import json
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import numpy as np
+
+from benchmarks.grade_fairness import SOLUTIONS
+from benchmarks.mutants import mutants
+from benchmarks.timing import HATLAB, print_table
+from grading.answer_key import AnswerKey
+from grading.contract import TASKS
+from grading.settings import Conventions
+
+STUDENTS = 100
+PEER_CASES = 3
+GRADED = (
+    *("ols", "hat_matrix", "leverage", "fitted_values", "residuals", "sigma2", "covariance"),
+    *("standard_errors", "t_test", "conf_int", "prediction_interval", "studentized_residuals"),
+)
+OTTER_LOOP = """
+import glob, json
+from otter.execute import grade_notebook
+tests = glob.glob("tests/*.py")
+for path in sorted(glob.glob("class/*.py")):
+    print(grade_notebook(path, tests_glob=tests, script=True, ignore_errors=True).total)
+"""
+
+
+def synthetic_class(size: int) -> list[str]:
+    """Every second student has one mechanical mutation."""
+    tree = ast.parse(SOLUTIONS[0].read_text(encoding="utf-8"))
+    ungraded = set(TASKS) - set(GRADED)
+    tree.body = [node for node in tree.body if getattr(node, "name", "") not in ungraded]
+    right = ast.unparse(tree) + "\n"
+    wrong = [mutant.source for mutant in mutants(right)]
+    picks = np.random.default_rng(0).integers(len(wrong), size=size)
+    return [wrong[pick] if number % 2 else right for number, pick in enumerate(picks)]
+
+
+def assertions(key: AnswerKey, task: str) -> list[str]:
+    def literal(value: Any) -> str:
+        return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
+
+    return [
+        f"assert np.allclose({task}({', '.join(map(literal, case.arguments.values()))}), "
+        f"{literal(case.expected)})"
+        for case in key.cases(TASKS[task])[:PEER_CASES]
+    ]
+
+
+def write_scripts(folder: Path, sources: Sequence[str]) -> Path:
+    folder.mkdir()
+    for number, source in enumerate(sources):
+        (folder / f"student-{number:04}.py").write_text(source, encoding="utf-8")
+    return folder
+
+
+def write_otter_tests(folder: Path, key: AnswerKey) -> None:
+    (folder / "tests").mkdir()
+    for task in GRADED:
+        header = (
+            f"import numpy as np\nfrom otter.test_files import test_case\nOK_FORMAT = False\n"
+            f"name = {task!r}\n@test_case(points=1)\ndef test({task}):"
+        )
+        (folder / f"tests/{task}.py").write_text("\n    ".join([header, *assertions(key, task)]))
+
+
+def write_notebook(path: Path, source: str, key: AnswerKey) -> None:
+    def cell(text: str, name: str, **roles: object) -> Any:
+        metadata = {"nbgrader": {"schema_version": 3, "grade_id": name, **roles}}
+        return nbformat.v4.new_code_cell(text, metadata=metadata)
+
+    test = {"grade": True, "solution": False, "locked": True, "points": 1}
+    cells = [cell(source, "answer", grade=False, solution=True, locked=False)]
+    cells += (cell("\n".join(assertions(key, task)), task, **test) for task in GRADED)
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    path.parent.mkdir(parents=True)
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
+def run(folder: Path, peers: Path, *command: str | Path) -> tuple[float, float, str]:
+    """Wall seconds, processor seconds of the command and all that it started, and its output."""
+    environment = os.environ | {"PATH": f"{peers / 'bin'}:{os.environ['PATH']}"}
+    environment |= {"OPENBLAS_NUM_THREADS": "1"}
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, check=True
+    )
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2]), done.stdout
+
+
+def by_hatlab(folder: Path, peers: Path) -> tuple[float, float, list[float]]:
+    wall, cpu, output = run(folder, peers, HATLAB, "grade", "class", "--workers", "1", "--json")
+    return wall, cpu, [student["score"] for student in json.loads(output)["submissions"]]
+
+
+def by_otter(folder: Path, peers: Path, key: AnswerKey) -> tuple[float, float, list[float]]:
+    write_otter_tests(folder, key)
+    wall, cpu, output = run(folder, peers, peers / "bin/python", "-c", OTTER_LOOP)
+    return wall, cpu, list(map(float, output.split()))
+
+
+def by_nbgrader(
+    folder: Path, peers: Path, key: AnswerKey, sources: Sequence[str]
+) -> tuple[float, float, list[float]]:
+    nbgrader, course = peers / "bin/nbgrader", "--CourseDirectory.course_id=lab"
+    write_notebook(folder / "source/lab/lab.ipynb", sources[0], key)
+    run(folder, peers, nbgrader, "generate_assignment", "lab", course)
+    for number, source in enumerate(sources):
+        write_notebook(folder / f"submitted/student-{number:04}/lab/lab.ipynb", source, key)
+    wall, cpu, _ = run(folder, peers, nbgrader, "autograde", "lab", course)
+    run(folder, peers, nbgrader, "export", course)
+    rows = (folder / "grades.csv").read_text().splitlines()[1:]
+    return wall, cpu, [float(row.split(",")[-2]) for row in rows]
+
+
+def main() -> None:
+    if "HATLAB_PEERS" not in os.environ:
+        raise SystemExit(__doc__)
+    peers = Path(os.environ["HATLAB_PEERS"]).absolute()
+    key, sources = AnswerKey(0, Conventions()), synthetic_class(STUDENTS)
+    ours = sum(len(key.cases(TASKS[task])) for task in GRADED)
+    with tempfile.TemporaryDirectory() as name:
+        folder = write_scripts(Path(name) / "class", sources).parent
+        results = {
+            ("hatlab", ours): by_hatlab(folder, peers),
+            ("nbgrader", PEER_CASES * len(GRADED)): by_nbgrader(folder, peers, key, sources),
+            ("otter-grader", PEER_CASES * len(GRADED)): by_otter(folder, peers, key),
+        }
+    base = results["hatlab", ours][1]
+    print_table(
+        [
+            "tool",
+            "cases",
+            "wall s each",
+            "CPU s each",
+            "CPU × hatlab's",
+            "full marks",
+            "mean score",
+        ],
+        (
+            [
+                *(tool, cases, f"{wall / STUDENTS:.3f}", f"{cpu / STUDENTS:.3f}"),
+                *(f"{cpu / base:.1f}", scores.count(len(GRADED)), f"{np.mean(scores):.1f}"),
+            ]
+            for (tool, cases), (wall, cpu, scores) in results.items()
+        ),
+    )
