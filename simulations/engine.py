@@ -27,7 +27,7 @@ Array = NDArray[np.float64]
 BlockTally = Callable[[np.random.Generator, int], ArrayLike]
 
 BLOCK_VALUES = 2**18  # few enough to stay in cache, enough to hide the interpreter
-LARGEST_BLOCK_VALUES = 2**21  # for long designs, whose loops over replicates would be too short
+LARGEST_BLOCK_VALUES = 2**20  # for long designs, whose loops over replicates would be too short
 
 
 def block_size_for(n: int) -> int:

@@ -124,7 +124,8 @@ class Sampling:
     ) -> float:
         """Return P(‖WLz + mean + new_sd·z₀‖ ≤ critical·√variance), with z₀ independent of z.
 
-        The rows of W are orthogonal and equally long, and there is one only if new_sd > 0.
+        The rows of W are orthogonal and equally long, and there is only one if new_sd > 0.
+        The result is NaN where rounding would hide the positive eigenvalue, at an extreme level.
         """
         length = float(W[0] @ W[0])
         if self.is_white and variance.scores is None:
@@ -137,7 +138,9 @@ class Sampling:
         loadings = np.column_stack([W @ self.root, np.full(len(W), new_sd)])
         form = loadings.T @ loadings
         form[:-1, :-1] -= critical**2 * self._form(variance)
-        return Spectrum.of(form, np.append(centre, 0)).cdf()
+        spectrum = Spectrum.of(form, np.append(centre, 0))
+        is_lost = centre.any() and spectrum.weights.max() < -1e-11 * spectrum.weights.min()
+        return np.nan if is_lost else spectrum.cdf()
 
     def _pooled(self, weight: float) -> Spectrum:
         """Return the law of weight·SSE under white errors."""

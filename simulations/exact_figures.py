@@ -38,9 +38,10 @@ def exact_figures(cell: Cell, largest_n: int) -> dict[tuple[str, str], float]:
         raise TooCostly
     try:
         return {
-            (term, measure): float(figures[measure]())
+            (term, measure): value
             for term, figures in zip(cell.target.terms, theory.figures(), strict=True)
             for measure in wanted.intersection(figures)
+            if np.isfinite(value := float(figures[measure]()))
         }
     except R.RegressionError:  # the method is undefined on this design
         return {}

@@ -1,6 +1,8 @@
 """Places to run blocks beyond this process: other processes, or a Dask cluster."""
 
 import os
+import threading
+import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -43,23 +45,33 @@ class Processes:
 @contextmanager
 def processes(workers: int) -> Generator[Processes]:
     """Open a pool for methods written in Python, which threads would run one at a time."""
+    from unittest.mock import patch
+
     import loky
 
-    executor = loky.ProcessPoolExecutor(
-        workers,
-        timeout=10,  # so that workers leave when this process is killed
-        initializer=os.dup2,  # what a method prints goes to stderr
-        initargs=(2, 1),
-        env={"PYTHONSAFEPATH": "1"},
-    )
-    try:
-        yield Processes(executor, workers)
-    except loky.BrokenProcessPool as error:
-        raise StudyError(
-            f"A worker process died while it ran your method. Try again with one worker. {error}"
-        ) from None
-    finally:
-        executor.shutdown(kill_workers=True)
+    # Keeps files of the current folder from hiding modules in any Python that loky starts.
+    with patch.dict(os.environ, PYTHONSAFEPATH="1"):
+        executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=[os.getpid()])
+        try:
+            yield Processes(executor, workers)
+        except loky.BrokenProcessPool as error:
+            raise StudyError(
+                f"A worker process died in your method. Try again with one worker. {error}"
+            ) from None
+        finally:
+            executor.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Send what a method prints to stderr, and leave if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    os.dup2(2, 1)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def can_be_sent(job: object) -> bool:
@@ -96,9 +108,11 @@ def cluster(address: str) -> Generator[Cluster]:
     """Connect to the Dask scheduler at `address`. It and its workers need hatlab installed."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise StudyError('A scheduler needs Dask: pip install "hatlab[dask]".') from None
     try:
+        get_address_host_port(address)  # a client with a malformed address would hang on closing
         with Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
             yield Cluster(client)

@@ -1,8 +1,8 @@
 """Least squares where every replicate has its own X.
 
 `reference_impl` factors one X for many responses. Here m designs are factored at once, along the
-fast axis, in the same terms: Q = XT, b = TQ'y. T comes from X'X, which is quick, and accurate for
-random designs. Tests hold each result to the reference's fit of that replicate alone.
+fast axis, in the same terms: Q = XT, b = TQ'y. T comes from X'X, which is quick, unless X is
+nearly singular. Tests hold each result to the reference's fit of that replicate alone.
 """
 
 import numpy as np
@@ -12,7 +12,8 @@ from reference_impl.sandwich import HC_WEIGHTS
 from simulations.engine import Array
 from simulations.estimates import Tabulated
 
-SMALLEST_PIVOT = 1e-10  # of a column's squared length; a replicate with less counts as failed
+SMALLEST_PIVOT = 1e-6  # of a column's squared length; with less, X'X loses too many digits
+DEPENDENT = 1e-10  # of a column's length; a replicate with less left over counts as failed
 
 
 class RedrawnDesign:
@@ -28,6 +29,8 @@ class RedrawnDesign:
             pivot = products[j] - column_dots(overlaps, overlaps)
             T[j, j] = np.where(pivot > SMALLEST_PIVOT * products[j], pivot, np.nan) ** -0.5
             T[:j, j] = -T[j, j] * _combine(T[:j, :j].swapaxes(0, 1), overlaps)
+        if (shaky := np.isnan(T[-1, -1])).any():
+            T[:, :, shaky] = _root_by_qr(X[:, :, shaky])
 
     @cached
     def basis(self) -> Array:
@@ -78,6 +81,14 @@ class RedrawnFit(Tabulated):
         e = self.residuals
         rho = column_dots(e[1:], e[:-1]) / self.sse
         return RedrawnDesign(_innovations(self.design.X, rho)).fit(_innovations(self.y, rho))
+
+
+def _root_by_qr(X: Array) -> Array:
+    """Return T = R⁻¹, (k, k, m), the slow and stable way."""
+    triangles = np.linalg.qr(X.T).R
+    left_over = np.abs(np.einsum("mjj->mj", triangles)) / np.linalg.norm(triangles, axis=1)
+    triangles[~(left_over > DEPENDENT).all(axis=1)] = np.nan
+    return np.moveaxis(np.linalg.inv(triangles), 0, -1)
 
 
 def _innovations(V: Array, rho: Array) -> Array:

@@ -51,6 +51,12 @@ def test_a_users_function_runs_on_the_workers(cluster):
     assert hatlab.simulate(study, scheduler=cluster.scheduler_address).rows[0]["estimate"] == 1
 
 
+@pytest.mark.parametrize("address", ["nonsense://", ""])
+def test_a_malformed_address_is_named(address):
+    with pytest.raises(InputError, match="Check the address"):
+        hatlab.simulate(STUDY, scheduler=address)
+
+
 def test_an_address_with_no_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(pools, "SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as ours:

@@ -112,6 +112,16 @@ def test_a_random_method_gives_the_same_figures_in_other_processes(monkeypatch):
     assert alone[1:] == spread[1:]
 
 
+def test_a_worker_that_dies_is_reported(monkeypatch):
+    def fatal(X, y):
+        return with_se(X, y) if os.getpid() == here else os._exit(3)
+
+    here = os.getpid()
+    monkeypatch.setattr(runs, "SECONDS_WORTH_PROCESSES", 0)
+    with pytest.raises(InputError, match="worker process died"):
+        run(fatal, options={"workers": 2})
+
+
 def test_a_function_that_cannot_be_sent_runs_here(monkeypatch):
     def locked(X, y):
         with lock:

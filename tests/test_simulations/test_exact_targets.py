@@ -74,6 +74,10 @@ def test_power_is_the_noncentral_f(covariance, offset):
     assert found == pytest.approx(expected, abs=1e-8)
 
 
+def test_a_probability_that_rounding_would_spoil_is_not_given():
+    assert np.isnan(exact.coverage(trend(3), [0, 1], np.eye(3), alpha=1e-9, offset=1e6))
+
+
 def test_the_mean_of_s2_is_a_trace():
     X, covariance = trend(20), Covariance(ar1=0.6)
     M = np.eye(20) - X @ np.linalg.pinv(X)

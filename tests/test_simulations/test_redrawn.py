@@ -44,6 +44,15 @@ def test_a_singular_replicate_is_undefined_and_spoils_no_other():
     assert np.isfinite(coef).all(axis=0).tolist() == [True, False, True]
 
 
+def test_a_nearly_singular_replicate_keeps_its_digits():
+    rng = generator(0, "nearly singular")
+    X, Y = Recipe(kind="gaussian", n=10, p=2).draw(rng, 2), rng.standard_normal((10, 2))
+    X[2, :, 1] = X[1, :, 1] + 1e-7 * X[2, :, 1]
+    found, expected = RedrawnDesign(X).fit(Y), R.fit(X[:, :, 1].T, Y[:, 1])
+    np.testing.assert_allclose(found.coef[:, 1], expected.coef, rtol=1e-6)
+    np.testing.assert_allclose(found.se[:, 1], expected.se, rtol=1e-6)
+
+
 def test_gaussian_predictors_have_the_stated_correlations():
     recipe = Recipe(kind="gaussian", n=2, p=3, correlation=-0.4, persistence=0.7)
     x = recipe.draw(generator(0, "correlation"), 100_000)[1:].reshape(6, -1)
