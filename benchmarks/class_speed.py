@@ -1,6 +1,7 @@
 """Synthetic classes, from a Canvas download to the gradebook and every page."""
 
 import json
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import hatlab
 from benchmarks.timing import HATLAB, print_table, run_command
 from grading.course.wheel import zipped
 
-SIZES = (300, 3000)
+USUAL, TEN_TIMES = 300, 3000
 PYTHON = """
 import numpy as np
 from scipy import stats
@@ -62,25 +63,26 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         hatlab.assignment.new(root / "hw")
-        header = ["class", "through", "seconds", "ms a student", "largest process, MB"]
+        header = ["class", "through", "seconds", "processor ms a student", "largest process, MB"]
         print_table(header, _rows(root))
 
 
 def _rows(root: Path) -> Iterator[list[object]]:
-    for size in SIZES:
-        download = _download(root, [_python_file(i) for i in range(size)])
-        yield _command(root, download, size, "Python")
-        if size == SIZES[0]:
-            start = time.perf_counter()
-            hatlab.grade(download, assignment=root / "hw").save(root / "out")
-            yield [
-                f"{size:,} in Python",
-                "`hatlab.grade`",
-                *_times(time.perf_counter() - start, size),
-                "",
-            ]
-    download = _download(root, [("hw.R", f"{R.read_text()}# {i}") for i in range(SIZES[0])])
-    yield _command(root, download, SIZES[0], "R")
+    in_python = [_python_file(i) for i in range(TEN_TIMES)]
+    in_r = [("hw.R", f"{R.read_text()}# {i}") for i in range(USUAL)]
+    for language, files, (way, grade) in (
+        ("Python", in_python[:USUAL], ("the command", _by_command)),
+        ("Python", in_python[:USUAL], ("`hatlab.grade`", _by_function)),
+        ("R", in_r, ("the command", _by_command)),
+        ("Python", in_python, ("the command", _by_command)),
+    ):
+        download = _download(root, files)
+        start, busy = time.perf_counter(), sum(os.times()[:4])
+        scored, megabytes = grade(root, download)
+        seconds, busy = time.perf_counter() - start, sum(os.times()[:4]) - busy
+        assert scored == len(files)
+        each = round(1000 * busy / scored)
+        yield [f"{scored:,} in {language}", way, f"{seconds:.1f}", each, megabytes]
 
 
 def _python_file(number: int) -> tuple[str, str]:
@@ -98,17 +100,13 @@ def _download(root: Path, files: list[tuple[str, str]]) -> Path:
     return path
 
 
-def _command(root: Path, download: Path, size: int, language: str) -> list[object]:
+def _by_command(root: Path, download: Path) -> tuple[int, str]:
     options = ("--assignment", root / "hw", "--out", root / "out", "--json")
     usage = run_command(HATLAB, "grade", download, *options)
-    assert json.loads(usage.stdout)["summary"]["scored"] == size
-    return [
-        f"{size:,} in {language}",
-        "the command",
-        *_times(usage.seconds, size),
-        round(usage.megabytes),
-    ]
+    return json.loads(usage.stdout)["summary"]["scored"], f"{usage.megabytes:.0f}"
 
 
-def _times(seconds: float, size: int) -> tuple[str, str]:
-    return f"{seconds:.1f}", f"{1000 * seconds / size:.0f}"
+def _by_function(root: Path, download: Path) -> tuple[int, str]:
+    result = hatlab.grade(download, assignment=root / "hw")
+    result.save(root / "out")
+    return result.to_json()["summary"]["scored"], ""

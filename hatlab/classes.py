@@ -1,6 +1,7 @@
 """`hatlab grade` for everything but a lone script: assignments, notebooks, R and whole classes."""
 
 import shlex
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -80,14 +81,17 @@ def _read_roster(path: Path, assignment: Assignment) -> Sheet:
 
 
 def _identified(download: Download, sheet: Sheet, path: Path | None) -> list[Handin]:
-    taken = {handin.student.id for handin in download.handins}
-    handins = []
-    for handin in download.handins:
-        student = sheet.identify(handin.student)
-        handins.append(handin if student.id in taken else replace(handin, student=student))
-        taken.add(student.id)
+    found = [sheet.identify(handin.student) for handin in download.handins]
+    claims = Counter(student.id for student in found)
+    # Where two submissions claim one row, only an id from the system itself counts.
+    handins = [
+        replace(handin, student=student)
+        if student.id is None or claims[student.id] == 1
+        else handin
+        for handin, student in zip(download.handins, found, strict=True)
+    ]
     listed = {student.id for student in sheet.students}
-    if download.system not in ("folder", sheet.system) or not listed & taken:
+    if download.system not in ("folder", sheet.system) or not listed & set(claims):
         raise InputError(
             f"Nobody in {path} is among these submissions. Download the sheet from the same course "
             "and assignment, or name each student's file or folder by their id, login or full name."

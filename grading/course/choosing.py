@@ -8,7 +8,7 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grading.course.assignment import Assignment
+from grading.course.assignment import Assignment, Language
 from grading.course.errors import Unreadable
 from grading.course.sources import SUFFIXES, Source, is_code, read_source
 from grading.course.uploads import Files
@@ -24,12 +24,14 @@ class Choice:
     """The main file first."""
     notes: tuple[str, ...]
 
+    @property
+    def language(self) -> Language:
+        return self.sources[0].language
+
 
 def choose(name: str, files: Files, assignment: Assignment) -> Choice:
     """Of files that are equally complete, the earlier in `files` is preferred."""
-    files = _without_common_folder(
-        {path: data for path, data in files.items() if path.name != ".keep"}
-    )
+    files = _without_common_folder(files)
     sources, faults = _read_sources(files)
     wanted = assignment.wanted
     if not sources or (faults and not any(source.defines & wanted for source in sources)):

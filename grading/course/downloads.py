@@ -16,7 +16,7 @@ from grading.course.errors import CourseError
 from grading.course.records import Student, System
 from grading.course.siblings import is_one_work, with_siblings
 from grading.course.sources import is_code
-from grading.course.uploads import ARCHIVE, Upload, is_plain_file, listing
+from grading.course.uploads import ARCHIVE, PLACEHOLDER, Upload, is_plain_file, listing
 
 Item = TypeVar("Item")
 
@@ -115,7 +115,7 @@ def _unwrapped(uploads: list[Upload]) -> list[Upload]:
     if len(tops) != 1 or _MOODLE.fullmatch(min(tops)) or len(kept[0].name.parts) == 1:
         return uploads
     inner = (upload.named(*upload.name.parts[1:]) for upload in kept)
-    return [upload for upload in inner if str(upload.name) != ".keep"]
+    return [upload for upload in inner if str(upload.name) != PLACEHOLDER]
 
 
 def _moodle(uploads: list[Upload]) -> Download | None:

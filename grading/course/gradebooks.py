@@ -178,6 +178,17 @@ class MoodleSheet(Sheet):
         match = _PARTICIPANT.fullmatch(row[0])
         return Student(row[1] if self._has_names else row[0], match[1]) if match else None
 
+    def identify(self, student: Student) -> Student:
+        """A group's folder bears the group's id, which may also be some participant's."""
+        listed = self._names.get(student.id)
+        if listed and not _words(listed) & _words(student.name):
+            return replace(student, id=None)
+        return super().identify(student)
+
+    @cached_property
+    def _names(self) -> dict[str | None, str]:
+        return {student.id: student.name for student in self.students}
+
     def filled(self, graded: Sequence[Graded], title: str, max_score: float) -> list[Row]:
         column, pairs = self._maximum_column, self._paired(graded)
         for row, each in pairs:
@@ -258,6 +269,10 @@ def _folded(row: Row) -> Row:
 
 def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", _fold(name)))
 
 
 def _value(cell: str) -> float:

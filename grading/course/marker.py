@@ -40,7 +40,8 @@ class Marker:
             return ungraded(student, f"The grader failed: {error!r:.200}", grader_failed=True)
 
     def _marked(self, student: Student, choice: Choice) -> Graded:
-        result = self._grade(choice, self._assignment.shapes[choice.sources[0].language])
+        driver = self._driver(choice.language, self._assignment.shapes[choice.language])
+        result = self._grader.grade(choice.submission, driver)
         advice = self._advice(choice) if _fits_nowhere(result, choice) else None
         notes = [Note(text) for text in (*choice.notes, advice) if text]
         return Graded(
@@ -50,11 +51,6 @@ class Marker:
             suggestion=advice,
         )
 
-    def _grade(self, choice: Choice, shape: Shape) -> SubmissionResult:
-        return self._grader.grade(
-            choice.submission, self._driver(choice.sources[0].language, shape)
-        )
-
     def _driver(self, language: Language, shape: Shape) -> Python | R:
         if language == "r":
             return R.for_shape(shape, self._assignment.settings)
@@ -62,9 +58,10 @@ class Marker:
 
     def _advice(self, choice: Choice) -> str:
         def passing(shape: Shape) -> set[str]:
-            return {
-                task.task for task in self._grade(choice, shape).tasks if task.status == "passed"
-            }
+            driver = self._driver(choice.language, shape)
+            with self._grader.session(choice.submission, driver) as session:
+                marks = self._grader.marks(session, dict.fromkeys(shape.calls, 1.0))
+                return {mark.task for mark in marks if mark.status == "passed"}
 
         return suggestion(choice.sources, self._assignment.tasks, passing)
 

@@ -14,10 +14,11 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -31,6 +32,7 @@ FILES_PER_CLASS = 500_000
 ARCHIVE_DEPTH = 3
 FOLDER_DEPTH = 30
 
+PLACEHOLDER = ".keep"
 ARCHIVE = re.compile(r"\.(zip|tar|tar\.gz|tgz)$", re.IGNORECASE)
 _CLUTTER = frozenset(
     {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "hatlab-report"}
@@ -43,6 +45,8 @@ _DAMAGE = (
 _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 
 Files = dict[PurePosixPath, bytes]
+# In an archive: a name, a size and, for a plain file, a way to read it.
+_Entry = tuple[str, int, Callable[[], bytes] | None]
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ def is_plain_file(path: Path) -> bool:
 
 def read_files(uploads: Iterable[Upload]) -> Files:
     """One student's files, with the contents of each archive in a folder of its name."""
-    files = dict(_unpacked(uploads, PurePosixPath(), _Allowance(), ARCHIVE_DEPTH))
+    unpacked = _unpacked(uploads, PurePosixPath(), _Allowance(), ARCHIVE_DEPTH)
+    files = {name: content for name, content in unpacked if name.name != PLACEHOLDER}
     folders = {folder for name in files for folder in name.parents}
     for name in files:
         if name in folders or len(name.parts) > FOLDER_DEPTH or _too_long(name):
@@ -153,7 +158,7 @@ def _members(name: PurePosixPath, content: bytes) -> Iterator[Upload]:
 
 def _folder(path: Path, name: PurePosixPath) -> Iterator[Upload]:
     """The files beneath `path`. A link could lead to anything of the grader's, so none is read."""
-    entries = [entry for entry in os.scandir(path) if not _is_clutter([entry.name])]
+    entries = [entry for entry in os.scandir(path) if not _is_clutter(_relative(entry.name).parts)]
     for entry in sorted(entries, key=lambda entry: entry.name):
         inner = name / _relative(entry.name)
         if entry.is_symlink():
@@ -168,7 +173,7 @@ def _folder(path: Path, name: PurePosixPath) -> Iterator[Upload]:
 
 def _placeholder(folder: PurePosixPath) -> Upload:
     """Stands for a folder, so that a student whose folder is empty is not lost."""
-    return Upload(folder / ".keep", 0, bytes)
+    return Upload(folder / PLACEHOLDER, 0, bytes)
 
 
 def _download(path: Path, stack: ExitStack) -> Iterator[Upload]:
@@ -196,14 +201,12 @@ def _plain_tar(path: Path, stack: ExitStack) -> IO[bytes]:
 
 
 def _zip(archive: zipfile.ZipFile) -> Iterator[Upload]:
-    for member in archive.infolist():
-        name = _relative(_zip_name(member))
-        if _is_clutter(name.parts) or stat.S_ISLNK(member.external_attr >> 16):
-            continue
-        if member.is_dir():
-            yield _placeholder(name)
-        else:
-            yield Upload(name, member.file_size, partial(_zip_content, archive, member))
+    def entry(member: zipfile.ZipInfo) -> _Entry:
+        plain = not (member.is_dir() or stat.S_ISLNK(member.external_attr >> 16))
+        read = partial(_zip_content, archive, member) if plain else None
+        return _zip_name(member), member.file_size, read
+
+    return _tidied(map(entry, archive.infolist()))
 
 
 def _zip_name(member: zipfile.ZipInfo) -> str:
@@ -225,14 +228,26 @@ def _zip_content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _tar(archive: tarfile.TarFile) -> Iterator[Upload]:
-    for member in archive:
-        name = _relative(member.name)
-        if (
-            member.isfile()
-            and not _is_clutter(name.parts)
-            and (file := archive.extractfile(member))
-        ):
-            yield Upload(name, member.size, file.read)
+    def entry(member: tarfile.TarInfo) -> _Entry:
+        file = archive.extractfile(member) if member.isfile() else None
+        return member.name + "/" * member.isdir(), member.size, file.read if file else None
+
+    return _tidied(map(entry, archive))
+
+
+def _tidied(entries: Iterable[_Entry]) -> Iterator[Upload]:
+    """An archive's files. What is left out still shows whose folder it was in."""
+    marked = {PurePosixPath()}
+    for text, size, read in entries:
+        name = _relative(text)
+        if read and not _is_clutter(name.parts):
+            yield Upload(name, size, read)
+            continue
+        folders = name.parts if text.endswith("/") else name.parts[:-1]
+        folder = PurePosixPath(*takewhile(lambda part: not _is_clutter([part]), folders[:2]))
+        if folder not in marked:
+            marked.add(folder)
+            yield _placeholder(folder)
 
 
 def _relative(name: str) -> PurePosixPath:
@@ -242,14 +257,13 @@ def _relative(name: str) -> PurePosixPath:
     return PurePosixPath(*(part for part in parts if part.strip(". ")))
 
 
-def _is_clutter(parts: Iterable[str]) -> bool:
-    parts = list(parts)
+def _is_clutter(parts: Sequence[str]) -> bool:
     return not parts or any(part in _CLUTTER or part.startswith(".") for part in parts)
 
 
 def _within_class_limit(uploads: Iterator[Upload], path: Path) -> list[Upload]:
     try:
-        listed = [upload for upload, _ in zip(uploads, range(FILES_PER_CLASS + 1), strict=False)]
+        listed = list(islice(uploads, FILES_PER_CLASS + 1))
     except OSError as error:
         raise CourseError(f"Cannot read {error.filename}: {error.strerror}.") from None
     if len(listed) > FILES_PER_CLASS:

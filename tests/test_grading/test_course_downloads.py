@@ -113,6 +113,7 @@ def test_moodle_download_with_and_without_folders(tmp_path, form):
         "Student Émile-01_21_assignsubmission_onlinetext/onlinetext.html": "",
         "Student 02_22_assignsubmission_file_/code.zip": zipped({"hw/hw.R": ""}),
         "Student 02_23_assignsubmission_file_my_hw.py": OLS,
+        "Student 04_24_assignsubmission_file/.hidden.py": OLS,
         "emailed.py": OLS,
     }
     download, students = sorted_out(form(tmp_path, files))
@@ -121,6 +122,7 @@ def test_moodle_download_with_and_without_folders(tmp_path, form):
         Student("Student Émile-01", "21"): ["hw.py", "onlinetext.html"],
         Student("Student 02", "22"): ["code/hw/hw.R"],
         Student("Student 02", "23"): ["my_hw.py"],
+        Student("Student 04", "24"): [],
         Student("emailed"): ["emailed.py"],
     }
 

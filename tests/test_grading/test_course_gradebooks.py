@@ -77,6 +77,12 @@ def test_moodle_worksheet_without_comments_keeps_its_last_column():
     assert read_sheet(before, "sheet.csv").filled([graded("11", 4)], "HW", 4)[1][-1] == "-"
 
 
+def test_a_groups_id_is_not_taken_for_a_participants():
+    sheet = read_sheet(rows(MOODLE_IN_GERMAN), "sheet.csv")
+    found = [sheet.identify(Student(name, "11")).id for name in ("Gruppe A", "Student 01")]
+    assert found == [None, "11"]
+
+
 def test_moodle_without_a_roster_has_the_three_columns_that_its_importer_requires():
     header, row = MoodleSheet.listing([Student("s11", "11")], 4).filled([graded("11", 3)], "HW", 4)
     required = [

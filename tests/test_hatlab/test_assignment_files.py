@@ -48,7 +48,8 @@ def test_starter_has_every_function_and_earns_nothing(tmp_path, starter):
     hatlab.assignment.new(tmp_path, starter=starter, tasks=list(CONTRACT)[::5])
     (file,) = (tmp_path / "students").glob("starter.*")
     result = hatlab.grade(file, assignment=tmp_path / "students/assignment.toml")
-    assert statuses(result) == dict.fromkeys(list(CONTRACT)[::5], "error")
+    assert statuses(result) == dict.fromkeys(list(CONTRACT)[::5], "missing")
+    assert all("written yet" in task["message"] for task in tasks_of(result).values())
     assert submissions(result)[0]["notes"] == []
 
 
@@ -70,7 +71,9 @@ def test_private_seed_gives_other_cases_and_reaches_nothing_that_students_see(tm
     public = hatlab.grade(tmp_path / "class/a.py", assignment=tmp_path / "students/assignment.toml")
     assert submissions(final)[0]["tasks"][1]["example"] != tasks_of(public)["sigma2"]["example"]
     seen = [path.read_bytes() for path in (tmp_path / "students").iterdir()]
-    seen += [text.encode() for text in (*final.files().values(), repr(final), repr(private))]
+    final.save(tmp_path / "out")
+    seen += [path.read_bytes() for path in (tmp_path / "out").rglob("*.*")]
+    seen += [repr(final).encode(), repr(private).encode()]
     for secret in (private.secret, str(private.settings.seed), f"{private.settings.seed:x}"):
         assert not any(secret.encode() in content for content in seen)
 

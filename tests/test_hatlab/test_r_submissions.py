@@ -1,5 +1,6 @@
 """R through a real Rscript."""
 
+import json
 import re
 import socket
 
@@ -52,6 +53,14 @@ def test_every_task_as_formula_and_data(tmp_path):
     design = "X <- model.matrix(formula, data); y <- model.response(model.frame(formula, data))"
     code = rewritten(lambda task: ["formula", "data"], design)
     assert statuses(grade(tmp_path, code)) == dict.fromkeys(CONTRACT, "passed")
+
+
+@needs_r
+def test_newdata_and_predict_where_lm_is_allowed(tmp_path):
+    code = """prediction_interval <- function(formula, data, newdata, alpha)
+  predict(lm(formula, data), newdata, interval = "prediction", level = 1 - alpha)[, -1]"""
+    toml = 'tasks = ["prediction_interval"]\n[libraries]\nallowed = ["lm"]'
+    assert statuses(grade(tmp_path, code, toml)) == {"prediction_interval": "passed"}
 
 
 @needs_r
@@ -134,6 +143,21 @@ def test_r_markdown_error_gives_the_line_of_the_file(tmp_path):
     tasks = tasks_of(hatlab.grade(write(tmp_path, {"hw.Rmd": text}) / "hw.Rmd"))
     assert [task["status"] for task in tasks.values()] == ["passed", "passed", "passed", "error"]
     assert "quantile_t" in text.split("\n")[tasks["conf_int"]["place"]["line"] - 1]
+
+
+@needs_r
+def test_r_notebook_with_a_class_and_unusual_options(tmp_path):
+    sources = [
+        'options(warn = 2, OutDec = ",", scipen = -10, digits = 3)',
+        "",
+        'Fit <- setRefClass("Fit", fields = list(β = "numeric"))',
+        "ols <- \\(X, y) { as.integer('warns'); Fit$new(β = qr.solve(X, y))$β }",
+        "leverage <- function(X) leverage(X)",
+    ]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    notebook = json.dumps({"cells": cells, "metadata": {"kernelspec": {"language": "R"}}})
+    result = hatlab.grade(write(tmp_path, {"hw.ipynb": notebook}) / "hw.ipynb")
+    assert statuses(result) == {"ols": "passed", "leverage": "error"}
 
 
 def test_a_missing_r_is_the_graders_error_and_never_a_zero(tmp_path, monkeypatch):

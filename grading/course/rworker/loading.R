@@ -53,8 +53,10 @@ describe <- function(error, warned, where) {
   # R puts the file's name, and the reason, in a warning just before this error.
   if (text == "cannot open the connection" && !is.null(warned)) text <- warned
   if (text == "reached CPU time limit") {
-    return(problem("timeout", sprintf("Your code was still running after %g s.", order$seconds), where))
+    message <- sprintf("Your code was still running after %g s.", order$seconds)
+    return(problem("timeout", message, where))
   }
+  if (text == "Not written yet") return(problem("missing", "This is not written yet.", where))
   unknown <- sub("^(could not find function \"(.+)\"|object '(.+)' not found)$", "\\2\\3", text)
   if (unknown %in% names(lost)) lost[[unknown]] else problem("error", paste("Error:", text), where)
 }
@@ -112,8 +114,13 @@ parse_tolerantly <- function(label, lines) {
       piece <- parse_rows(label, lines, first, last)
       if (is.expression(piece) || !grepl("end of input|INCOMPLETE_STRING", piece)) break
     }
-    if (is.expression(piece)) pieces <- c(pieces, list(piece)) else record_syntax(label, first, piece)
-    first <- 1L + if (is.expression(piece)) last else ends[1]
+    if (is.expression(piece)) {
+      pieces <- c(pieces, list(piece))
+      first <- last + 1L
+    } else {
+      record_syntax(label, first, piece)
+      first <- ends[1] + 1L
+    }
   }
   pieces
 }

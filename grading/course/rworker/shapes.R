@@ -64,7 +64,8 @@ as_model <- function(arguments) {
   formula <- stats::reformulate(if (length(labels) > 0) labels else "1", "y", env = globalenv())
   model <- list(formula = formula, data = as_frame(cbind(y = c(y), predictors)), y = y)
   if (!is.null(arguments$x0)) {
-    model$newdata <- as_frame(matrix(utils::tail(arguments$x0, length(labels)), 1, dimnames = list(NULL, labels)))
+    row <- utils::tail(arguments$x0, length(labels))
+    model$newdata <- as_frame(matrix(row, nrow = 1, dimnames = list(NULL, labels)))
   }
   model
 }
@@ -78,7 +79,9 @@ their_arguments <- function(case) {
   k <- ncol(case$X)
   added <- order$options$adds_intercept
   position <- if (added == "last") c(k, seq_len(k - 1)) else seq_len(k)
-  for (name in intersect(c("j", "drop"), names(case))) case[[name]] <- position[unlist(case[[name]]) + 1]
+  for (name in intersect(c("j", "drop"), names(case))) {
+    case[[name]] <- position[unlist(case[[name]]) + 1]
+  }
   if ("a" %in% names(case)) case[["a"]][position] <- case[["a"]]
   if (order$options$column_y && !is.null(case$y)) case$y <- matrix(case$y)
   if (added != "no") case$X <- case$X[, -1, drop = FALSE]
