@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.timing import HATLAB, best_seconds, run_command
+from simulations.engine import keep_freed_memory
 
 
 class Timed(NamedTuple):
@@ -30,7 +31,8 @@ def simulate(text: str, replicates: int, *options: str, repeats: int = 1) -> Tim
 
 
 def rate(peer: Callable[[int], object], replicates: int) -> float:
-    """Return a peer's replicates a second, once it is warm."""
+    """Return a peer's replicates a second, once it is warm and has hatlab's own allocator trick."""
+    keep_freed_memory()
     peer(10)
     return replicates / best_seconds(lambda: peer(replicates))
 

@@ -25,6 +25,8 @@ def _batches(replicates: int, values_each: int) -> Iterator[int]:
 
 
 def _ar1(Z: Array, rho: float) -> Array:
+    if not rho:
+        return Z
     Z[:, 1:] *= np.sqrt(1 - rho**2)
     return signal.lfilter([1], [1, -rho], Z)
 
@@ -57,8 +59,8 @@ def vectorised(X: Array, replicates: int, method: str = "classical", rho: float 
     W, mean, t = np.linalg.pinv(fitted), X @ np.ones(k), stats.t.isf(0.025, n - k)
     covered = np.zeros(k)
     for size in _batches(replicates, n):
-        errors = rng.standard_normal((size, n))
-        Y = mean + (_ar1(errors, rho) if rho else errors)
+        Y = _ar1(rng.standard_normal((size, n)), rho)
+        Y += mean
         Y = _whiten(Y, rho) if method == "gls" and rho else Y
         B = Y @ W.T
         V = _variances(method, Y - B @ fitted.T, W, fitted)

@@ -4,8 +4,9 @@ All scenarios with one design and one law see the same independent errors, and a
 same y. That saves most of the time of a grid, and makes its comparisons sharper.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +105,10 @@ class Experiment:
         if self.source.redraw and any(method.vectorised for method in own):
             raise StudyError("A vectorised method takes one X, so it cannot go with redraw = true.")
         self._predicts = any(isinstance(cell.target, Prediction) for cell in self.cells)
-        self._worlds = [World(c.scenario, self.source.columns, self.source.design) for c in cases]
+        self._worlds = {
+            scenario: World(scenario, self.source.columns, self.source.design)
+            for scenario, _ in cases
+        }
 
     @property
     def block_size(self) -> int:
@@ -124,27 +128,34 @@ class Experiment:
         """Yield each cell's view of the experiment's tally."""
         return (tally[a:b] for a, b in zip(self.starts, self.starts[1:], strict=False))
 
-    def samples(self, rng: np.random.Generator, size: int) -> Iterator[tuple[Case, Sample]]:
-        """Yield each case's data. A whole block is drawn even when fewer replicates are wanted,
-        so that a replicate is the same however long the run is."""
+    def samples(
+        self, rng: np.random.Generator, size: int, only: Scenario | None = None
+    ) -> Iterator[tuple[Case, Sample]]:
+        """Yield the data of each case, or of one. A whole block is drawn even when fewer
+        replicates are wanted, so that a replicate is the same however long the run is."""
         m = self.block_size
         Z = np.ascontiguousarray(self.law.draw(rng, (self.source.n, m))[:, :size])
-        worlds = iter(self._worlds)
+        world_of: Callable[[Scenario], World] = self._worlds.__getitem__
         if self.source.redraw:
             columns = np.ascontiguousarray(self.source.redraw.draw(rng, m)[:, :, :size])
             design = RedrawnDesign(self.source.keep(columns))
-            worlds = (World(case.scenario, columns, design) for case in self.cases)
+            world_of = partial(World, columns=columns, design=design)
         new_errors = self.law.draw(rng, (m if self._predicts else 0,))[:size]
-        for case, world in zip(self.cases, worlds, strict=True):
-            Y = world.respond(Z, overwrite=case is self.cases[-1])
+        cases = [case for case in self.cases if only is None or case.scenario is only]
+        for case in cases:
+            world = world_of(case.scenario)
+            Y = world.respond(Z, overwrite=case is cases[-1])
             yield case, Sample(world=world, Y=Y, new_errors=new_errors, rng=rng)
 
-    def block(self, block: int, size: int | None = None) -> Iterator[tuple[Case, Sample]]:
+    def block(
+        self, block: int, size: int | None = None, only: Scenario | None = None
+    ) -> Iterator[tuple[Case, Sample]]:
         """Yield the data of one block of the run again."""
-        return self.samples(generator(self.seed, self.key, block), size or self.block_size)
+        return self.samples(generator(self.seed, self.key, block), size or self.block_size, only)
 
     def sample_of(self, cell: Cell, block: int, size: int | None = None) -> Sample:
-        return next(sample for case, sample in self.block(block, size) if cell in case.cells)
+        [(_, sample)] = self.block(block, size, cell.target.scenario)
+        return sample
 
     def pilot(self) -> list[Outcome]:
         """Try every cell on the first few replicates, and centre its sums on what they show."""

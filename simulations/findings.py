@@ -14,6 +14,7 @@ from simulations.records import (
     Failure,
     Finding,
     Row,
+    Tone,
     grouped,
     label,
 )
@@ -86,7 +87,8 @@ def _on_level(rows: list[Row], varied: Varied) -> Finding:
         f"Nominal {100 * (worst.nominal or 0):g}% {words['bad'].format(term=worst.subject)} "
         f"{_figure(worst)} of the time ({_place(worst, varied, term=False)})."
     )
-    return Finding("bad" if any(map(is_serious, short)) else "warn", headline, details)
+    tone: Tone = "bad" if any(map(is_serious, short)) else "warn"
+    return Finding(tone, headline, details, (worst.term,))
 
 
 def _on_method(rows: list[Row], *, among: int) -> str:
@@ -115,7 +117,7 @@ def _on_bias(rows: list[Row], varied: Varied) -> Finding:
     worst = max(_in_focus(biased), key=lambda row: abs(row.best) / (row.mcse or 1e-300))
     truth = "" if worst.truth is None else f", on a true value of {worst.truth:.4g}"
     headline = f"The clearest bias is {_figure(worst)}{truth} ({_place(worst, varied)})."
-    return Finding("warn", headline, details)
+    return Finding("warn", headline, details, (worst.term,))
 
 
 def _on_range(rows: list[Row], varied: Varied) -> str:

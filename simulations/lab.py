@@ -40,14 +40,16 @@ def run_study(
     pairs = zip(run.experiments, run.states, strict=True)
     failures = tuple(failure for pair in pairs for failure in failures_of(*pair))
     comparisons = tuple(compare(p, rows, among=len(study.published)) for p in study.published)
+    found = finding(rows, study.varied, failures, comparisons)
+    focus = tuple(dict.fromkeys(found.terms + focus_terms(rows)))
     results = Results(
         title=study.title,
         description=study.description,
-        finding=finding(rows, study.varied, failures, comparisons),
+        finding=found,
         rows=rows,
         varied=study.varied,
-        focus=focus_terms(rows),
-        zips=tuple(_zips(run, by_cell, focus_terms(rows))),
+        focus=focus,
+        zips=tuple(_zips(run, by_cell, focus)),
         failures=failures,
         comparisons=comparisons,
         notes=(*study.notes, *_notes(run, exact)),

@@ -115,6 +115,7 @@ class Finding:
     tone: Tone
     headline: str
     details: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()  # those that the headline singles out
 
 
 @dataclass(frozen=True, kw_only=True)

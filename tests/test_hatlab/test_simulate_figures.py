@@ -134,6 +134,12 @@ def test_a_long_design_keeps_the_cheap_exact_values_and_says_what_it_left_out():
     assert "left out where n ≥ 100,000" in result.results.notes[0]
 
 
+def test_the_intercept_is_drawn_when_the_headline_is_about_it():
+    result = hatlab.simulate({"design": {"n": 10}, "errors": {"law": "skewed"}})
+    assert "intervals for the intercept" in result.results.finding.headline
+    assert "(Intercept)</text>" in result.page()
+
+
 def test_a_precision_is_reached_without_much_waste():
     study = {"design": {"kind": "trend", "n": 200}, "errors": {"ar1": [0, 0.6]}}
     table = hatlab.simulate(study, precision=0.002).table
