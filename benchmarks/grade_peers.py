@@ -37,11 +37,11 @@ GRADED = (
     *("standard_errors", "t_test", "conf_int", "prediction_interval", "studentized_residuals"),
 )
 OTTER_LOOP = """
-import glob, json
+import glob
 from otter.execute import grade_notebook
 tests = glob.glob("tests/*.py")
 for path in sorted(glob.glob("class/*.py")):
-    print(grade_notebook(path, tests_glob=tests, script=True, ignore_errors=True).total)
+    print(grade_notebook(path, tests_glob=tests, test_dir="tests", script=True).total)
 """
 
 

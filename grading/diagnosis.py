@@ -4,9 +4,10 @@ The simplest is tried first: earlier mistakes of the student's own, then one mis
 catalogue or another convention, then both together.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from grading import conventions
 from grading.answer_key import Case
 from grading.comparison import agrees
 from grading.contract import Task
-from grading.inheritance import OTHER_ROUTES, OwnAnswers, informative
+from grading.inheritance import BEHIND, OTHER_ROUTES, OwnAnswers
 from grading.mistakes import FORMULAS, OTHER_CONVENTION, ROUNDED
 from grading.mistakes.mistake import Mistake
 from grading.settings import Conventions
@@ -23,6 +24,8 @@ from grading.worker.wire import Array
 from grading.worksheet import STEPS, Changes
 
 MOST_DECIMALS = 12
+# Bounds on the search, which only a submission with many unrelated mistakes reaches.
+MOST_TRIES, MOST_TRIES_OF_BOTH = 200, 800
 # A wrong formula can be singular, misshapen or circular, and then it predicts nothing.
 _NO_PREDICTION = (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
 
@@ -38,6 +41,9 @@ class Source(NamedTuple):
     charged_at: tuple[str, ...]
     changes: Changes
     mistake: Mistake | None = None
+
+
+Grouping = Callable[[list[Source]], Iterator[Sequence[Source]]]
 
 
 @dataclass(frozen=True)
@@ -59,19 +65,27 @@ class Evidence:
     wrong: Sequence[int]
 
     def reproduced_by(self, changes: Changes) -> bool:
-        """A wrong formula may be undefined where the student's is, but mostly numbers must match."""
-        undefined = 0
-        for index in dict.fromkeys([self.wrong[0], *range(len(self.cases))]):
-            case = self.cases[index]
-            predicted = predict(case, changes)
-            if index >= len(self.values):  # Python raises an error where NumPy gives infinity.
-                matches = not np.isfinite(predicted).all()
-            else:
-                matches = agrees(self.values[index], predicted, case.yardstick.tolerance(predicted))
-            if not matches:
-                return False
-            undefined += index >= len(self.values) or not np.isfinite(predicted).any()
-        return undefined < len(self.cases) / 2
+        """Where the student's answer is undefined, the prediction must be so too."""
+        return all(self._matches(index, changes) for index in self._order)
+
+    @property
+    def is_telling(self) -> bool:
+        """False for a stub's constants, zeros or NaNs, from which anything might seem to follow."""
+        finite = (value for value in self.values if np.isfinite(value).all())
+        return len({float(np.abs(value).sum()) for value in finite}) > len(self.cases) / 5
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """Wrong numbers first, since they rule out a false explanation soonest."""
+        telling = [index for index in self.wrong if np.isfinite(self.values[index]).all()]
+        return list(dict.fromkeys([*telling, *range(len(self.cases))]))
+
+    def _matches(self, index: int, changes: Changes) -> bool:
+        case = self.cases[index]
+        predicted = predict(case, changes)
+        if index >= len(self.values):  # Python raises an error where NumPy gives infinity.
+            return not np.isfinite(predicted).all()
+        return agrees(self.values[index], predicted, case.yardstick.tolerance(predicted))
 
     def is_rounded(self) -> bool:
         return len(self.values) == len(self.cases) and any(
@@ -150,42 +164,51 @@ class Diagnostician:
             else:
                 self._charged[mistake.says] = task
                 self._sources += [Source((task,), way, mistake) for way in mistake.ways]
-        if informative(evidence.values):
+        if evidence.is_telling:
             origins = diagnosis.carried_from if diagnosis.carried else (task,)
-            self._sources.append(Source(origins, {task: own}))
+            ways = ({}, *(() if diagnosis.carried else BEHIND.get(task, ())))
+            self._sources += (Source(origins, {task: own, **way}) for way in ways)
         return diagnosis
 
     def _explain(self, evidence: Evidence, suspects: Suspects) -> Diagnosis:
-        inherited = list(self._inherited(suspects)) if informative(evidence.values) else []
-        for source in inherited:
+        if not evidence.is_telling:
+            return Diagnosis()
+        alone, together = (
+            list(islice(self._inherited(suspects, grouping), MOST_TRIES))
+            for grouping in (_singly, _jointly)
+        )
+        for source in (*alone, *together):
             if evidence.reproduced_by(source.changes):
                 return Diagnosis(source.mistake, source.charged_at, carried=True)
         if fitting := suspects.fitting(evidence):
             return Diagnosis(fitting[0], alike=tuple(fitting[1:]))
         if evidence.is_rounded():
             return Diagnosis(ROUNDED)
-        for source in inherited:
-            for mistake, changes in suspects.mistakes:
-                apart = source.changes.keys().isdisjoint(changes)
-                if apart and evidence.reproduced_by({**source.changes, **changes}):
-                    return Diagnosis(mistake, source.charged_at)
+        both = product((*alone, *together), suspects.mistakes)
+        for source, (mistake, changes) in islice(both, MOST_TRIES_OF_BOTH):
+            apart = source.changes.keys().isdisjoint(changes)
+            if apart and evidence.reproduced_by({**source.changes, **changes}):
+                return Diagnosis(mistake, source.charged_at)
         return Diagnosis()
 
-    def _inherited(self, suspects: Suspects) -> Iterator[Source]:
-        """Each source that can reach the task, then pairs of them, then all, by every route."""
+    def _inherited(self, suspects: Suspects, grouping: Grouping) -> Iterator[Source]:
+        """The earlier mistakes that can reach the task, by each route."""
         for route, steps in suspects.routes:
-            reaching = [source for source in self._sources if steps & source.changes.keys()]
-            for group in _groups(reaching):
+            for group in grouping([each for each in self._sources if steps & each.changes.keys()]):
                 changes = {name: way for source in group for name, way in source.changes.items()}
                 origins = dict.fromkeys(task for source in group for task in source.charged_at)
                 mistake = group[0].mistake if len(group) == 1 else None
                 yield Source(tuple(origins), {**route, **changes}, mistake)
 
 
-def _groups(sources: list[Source]) -> Iterator[Sequence[Source]]:
-    yield from ([source] for source in sorted(sources, key=lambda source: source.mistake is None))
-    for first, second in combinations(sources, 2):
-        if first.charged_at != second.charged_at:
-            yield first, second
-    if len(sources) > 2:
-        yield sources
+def _singly(sources: list[Source]) -> Iterator[Sequence[Source]]:
+    return ([source] for source in sorted(sources, key=lambda source: source.mistake is None))
+
+
+def _jointly(sources: list[Source]) -> Iterator[Sequence[Source]]:
+    """All the student's own functions at once, then any two mistakes."""
+    own = [each for each in sources if each.mistake is None and len(each.changes) == 1]
+    if len(own) > 1:
+        yield own
+    pairs = combinations(sources, 2)
+    yield from (pair for pair in pairs if pair[0].charged_at != pair[1].charged_at)

@@ -17,7 +17,7 @@ def example(case: Case, actual: Array | None, first_index: int) -> Example:
         name: _plain(np.add(value, first_index) if name in ("j", "drop") else value)
         for name, value in case.arguments.items()
     }
-    shown = actual is not None and actual.size <= MOST_ENTRIES_SHOWN and actual.ndim <= 2
+    shown = actual is not None and 0 < actual.size <= MOST_ENTRIES_SHOWN and actual.ndim <= 2
     return Example(
         arguments=arguments,
         expected=_plain(case.expected),

@@ -155,6 +155,9 @@ class _Marker:
     def _with_input(self, result: TaskResult, case: Case) -> TaskResult:
         if result.status in ("disallowed", "missing"):
             return result
+        if result.place is None and result.message.startswith("TypeError"):
+            hint = f"The task is {case.task.signature}."
+            result = replace(result, message=f"{result.message} {hint}")
         return replace(result, example=example(case, None, self._session.language.first_index))
 
     def _violated(self, case: Case) -> tuple[Theorem, ...]:

@@ -71,6 +71,35 @@ OTHER_ROUTES: tuple[Changes, ...] = (
 )
 
 
+def _half_width(interval: Array) -> Any:
+    return (interval[1] - interval[0]) / 2
+
+
+def _s2_behind_t(w: Worksheet) -> Any:
+    return (w.ols[0] / w.on(j=0, null=0.0).t_test[0]) ** 2 / w.C[0, 0]
+
+
+def _quantile_behind_contrast(w: Worksheet) -> Any:
+    return _half_width(w.on(a=w.X[0]).contrast_interval) / w.on(a=w.X[0]).contrast_se
+
+
+def _quantile_behind_mean(w: Worksheet) -> Any:
+    return _half_width(w.on(x0=w.X[0]).mean_interval) / w.on(x0=w.X[0]).mean_se
+
+
+# A helper function is not a task, but a wrong answer shows what the helper must have returned.
+BEHIND: dict[str, tuple[Changes, ...]] = {
+    "sums_of_squares": ({"sse": lambda w: w.sums_of_squares[2]},),
+    "sigma2": ({"df": lambda w: w.sse / w.sigma2}, {"sse": lambda w: w.sigma2 * w.df}),
+    "covariance": ({"sigma2": lambda w: w.covariance[0, 0] / w.C[0, 0]},),
+    "standard_errors": ({"sigma2": lambda w: w.standard_errors[0] ** 2 / w.C[0, 0]},),
+    "t_test": ({"sigma2": _s2_behind_t},),
+    "contrast_interval": ({"quantile": _quantile_behind_contrast},),
+    "conf_int": ({"quantile": lambda w: _half_width(w.conf_int[0]) / w.standard_errors[0]},),
+    "mean_interval": ({"quantile": _quantile_behind_mean},),
+}
+
+
 class Unanswered(ValueError):
     """The student's function gave no answer, so nothing can follow from it."""
 
@@ -102,12 +131,6 @@ class OwnAnswers:
                 return values[0]
             self._broken = problem.status == "timeout"
         raise Unanswered
-
-
-def informative(values: Sequence[Array]) -> bool:
-    """False for a stub's constants, zeros or NaNs, from which anything might seem to follow."""
-    sizes = {float(np.abs(value).max(initial=0)) for value in values if np.isfinite(value).all()}
-    return len(sizes) > len(values) / 5
 
 
 def _key(arguments: Mapping[str, Any]) -> bytes:

@@ -52,7 +52,7 @@ class Process:
         """Ask for its last words, which for Python are the line it has reached."""
         if os.name == "posix":
             with suppress(OSError):
-                os.kill(self.pid, signal.SIGABRT)
+                os.kill(self.pid, signal.SIGTERM)
 
     def kill(self) -> None:
         if os.name == "posix":

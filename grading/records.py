@@ -121,7 +121,7 @@ class SubmissionResult:
         return replace(self, tasks=tuple(task.shown(feedback) for task in self.tasks))
 
     def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "score": self.score, "max_score": self.max_score} | _plain(self)
+        return {"name": self.name, "score": self.score, "max_score": self.max_score, **_plain(self)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

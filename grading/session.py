@@ -10,7 +10,7 @@ the language likes. Each reply is one line of JSON, and restarts the clock.
         → {"done": true, "notes": [PROBLEM], "unavailable": {task: PROBLEM}}
     {"op": "call", "task": name, "cases": [{parameter: argument}]}
         → {"value": ARRAY} for each case, up to the first {"problem": PROBLEM}
-        → {"done": true}
+        → {"done": true}, with "restart": true if it is no longer fit to go on
 
 PROBLEM is {"status", "message", "place"}, PLACE is {"file", "line"}, and ARRAY is as in
 `grading.worker.wire`.
@@ -154,7 +154,8 @@ class Session:
             problem = _GARBLED
         if problem is None:
             return Answers(values, None)
-        self._stop()  # It may have used up its memory, or be out of step with us.
+        if problem is _GARBLED or (exchange.done and exchange.replies[-1].get("restart")):
+            self._stop()
         return Answers(values[: len(batch.cases) - 1], problem)
 
     def _outcome(self, exchange: Exchange, *, complete: bool) -> Problem | None:

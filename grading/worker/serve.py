@@ -6,6 +6,7 @@ import io
 import json
 import os
 import random
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -29,8 +30,10 @@ def main() -> None:
 
 
 def serve(requests: int, replies: int, bind: Callable[..., Callable[..., Any]]) -> None:
-    # When the interpreter crashes or is aborted, its last words give the student's line.
+    # When the interpreter crashes or is told to stop, its last words give the student's line.
     faulthandler.enable(replies, all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGTERM, replies, all_threads=False, chain=True)
     warnings.simplefilter("ignore")
     random.seed(0)
     np.random.seed(0)
@@ -73,7 +76,8 @@ class _Worker:
                 self._send(value=wire.as_numbers(function(*arguments)))
             except BaseException as error:
                 self._send(problem=self._describe(error))
-                break
+                self._send(done=True, restart=isinstance(error, MemoryError))
+                return
         self._send(done=True)
 
     def _find(self, task: str) -> Problem | None:

@@ -20,7 +20,7 @@ from grading.errors import ConsentNeeded, GradingError
 from grading.exchange import Exchange
 from grading.grader import Grader
 from grading.settings import Limits, Settings
-from grading.visibility import ROOT, default_view, view_of
+from grading.visibility import ROOT, default_view, open_to_all, view_of
 
 isolating = pytest.mark.skipif(
     sandbox.obstacle() is not None, reason=f"no isolation here: {sandbox.obstacle()}"
@@ -190,7 +190,8 @@ def test_the_worker_imports_nothing_that_knows_an_answer():
 
 def test_one_submission_leaves_nothing_for_the_next():
     first = grade(
-        "import os, numpy\nnumpy.linalg.lstsq = None\nopen('left.txt', 'w')\nraise ValueError(os.getcwd())"
+        "import os, numpy\nnumpy.linalg.lstsq = None\n",
+        "open('left.txt', 'w')\nraise ValueError(os.getcwd())",
     )
     assert not Path(first.notes[0].message.removeprefix("ValueError: ").rstrip(".")).exists()
     second = grade("import os\nassert os.listdir() == []\n", OLS)
@@ -203,7 +204,7 @@ def test_one_submission_leaves_nothing_for_the_next():
     [
         ("open('big', 'wb').write(bytes(3 * 2**20))", "too large"),
         (
-            "[open(str(i), 'wb').write(bytes(2**20)) for i in range(9)]; __import__('time').sleep(9)",
+            "[open(name, 'wb').write(bytes(2**20)) for name in 'abcd']; sum(range(10**12))",
             "2 MB",
         ),
     ],
@@ -266,6 +267,21 @@ def _is_sleeping(pid):
 def test_files_of_a_submission_stay_inside_its_folder():
     with pytest.raises(GradingError, match="outside the submission"):
         grader().grade(submission(OLS, {"../escaped.py": ""}))
+
+
+@pytest.mark.skipif(
+    not sandbox.LINUX or os.geteuid() != 0 or not open_to_all(),
+    reason="needs root, and a Python that every account can read",
+)
+def test_root_without_landlock_runs_the_code_as_nobody(grades, monkeypatch):
+    monkeypatch.setattr(sandbox, "obstacle", lambda: "the kernel does not offer Landlock")
+    grades.chmod(0o600)
+    with Grader(Settings(), consent=True) as fallback:
+        result = fallback.grade(submission(f"open('own', 'w')\nopen({str(grades)!r})\n{OLS}"))
+    assert result.full_marks
+    assert [(note.place.line, note.message[:15]) for note in result.notes] == [
+        (2, "PermissionError")
+    ]
 
 
 @pytest.fixture

@@ -165,7 +165,8 @@ def test_an_unknown_mistake_is_followed_into_reduced_and_whitened_fits():
     source = spoiled("return gram_inverse(X) @ X.T @ y", "return gram_inverse(X) @ X.T @ y * 1.1")
     result = grade(
         source,
-        "def gls(X, y, Sigma):\n    L = np.linalg.inv(np.linalg.cholesky(Sigma))\n    return ols(L @ X, L @ y)",
+        "def gls(X, y, Sigma):\n    L = np.linalg.inv(np.linalg.cholesky(Sigma))\n"
+        "    return ols(L @ X, L @ y)",
     )
     assert having(result, "failed") == {"ols"}
     assert {"partial_f_test", "gls", "gls_standard_errors"} <= having(result, "carried")
@@ -184,6 +185,22 @@ def test_a_mistake_in_a_helper_is_charged_at_the_first_task_that_shows_it():
     with shared.session(submission(spoiled(*OVER_N))) as session:
         marks = list(shared.marks(session, {"conf_int": 3, "standard_errors": 2, "t_test": 1}))
     assert [(m.status, m.score) for m in marks] == [("failed", 0), ("carried", 1), ("carried", 3)]
+
+
+@pytest.mark.parametrize(
+    ("change", "assigned"),
+    [
+        (UNKNOWN, ["standard_errors", "f_test", "prediction_interval", "cooks_distance"]),
+        (UNKNOWN, ["t_test", "conf_int", "studentized_residuals"]),
+        (("return n - k", "return n - k + 2"), ["sigma2", "t_test", "conf_int", "robust_se"]),
+        (("1 - alpha / 2", "1 - alpha / 3"), ["conf_int", "mean_interval", "prediction_interval"]),
+    ],
+)
+def test_an_unknown_mistake_in_a_helper_is_charged_once_too(change, assigned):
+    with grader().session(submission(spoiled(*change))) as session:
+        first, *later = grader().marks(session, dict.fromkeys(assigned, 1))
+    assert (first.status, first.mistake) == ("failed", None)
+    assert {task.status for task in later} == {"carried"}
 
 
 @pytest.mark.parametrize("stub", ["0.0", "1.0", "np.nan"])
@@ -223,7 +240,8 @@ def test_nothing_is_carried_from_a_stub(stub):
         (
             "studentized_residuals",
             "np.sqrt(sigma2(X, y) * (1 - leverage(X)))",
-            "np.sqrt([sigma2(np.delete(X, i, 0), np.delete(y, i)) for i in range(len(y))] * (1 - leverage(X)))",
+            "np.sqrt([sigma2(np.delete(X, i, 0), np.delete(y, i)) for i in range(len(y))]"
+            " * (1 - leverage(X)))",
             {"studentization": "external"},
             "external",
         ),

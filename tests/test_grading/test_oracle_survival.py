@@ -89,7 +89,9 @@ def test_a_fault_in_one_function_costs_that_task_and_shows_its_line(body, status
         OLS,
         f"def sigma2(X, y):\n    {body}\n",
         RESIDUALS,
-        "def fitted_values(X, y): return X @ ols(X, y)\ndef leverage(X): return (X * np.linalg.pinv(X).T).sum(1)\ndef r_squared(X, y): return 1 - residuals(X, y).var() / y.var()",
+        "def fitted_values(X, y): return X @ ols(X, y)\n",
+        "def leverage(X): return (X * np.linalg.pinv(X).T).sum(1)\n",
+        "def r_squared(X, y): return 1 - residuals(X, y).var() / y.var()",
         limits=TIGHT,
     )
     broken = tasks(result)["sigma2"]
@@ -113,6 +115,17 @@ def test_an_unusable_result_is_described(body, words):
     (task,) = grade(f"import numpy as np\ndef sigma2(X, y): {body}").tasks
     assert task.status == "error"
     assert words in task.message
+
+
+def test_a_wrong_signature_is_shown_the_right_one():
+    (task,) = grade("def t_test(X, y, j): pass").tasks
+    assert task.message.endswith("The task is t_test(X, y, j, null).")
+
+
+def test_memory_that_one_function_hoards_is_given_back_to_the_next():
+    source = "hoard = []\ndef leverage(X):\n    while True: hoard.append(bytearray(10**6))\n"
+    hungry = "def residuals(X, y): return (np.empty(10**7), y - X @ ols(X, y))[1]"
+    assert statuses(grade(OLS, source, hungry, limits=TIGHT)) == BOTH | {"leverage": "error"}
 
 
 def test_a_wrong_shape_is_described():
@@ -194,7 +207,7 @@ def test_control_characters_in_an_error_do_not_reach_the_terminal():
 
 
 def test_a_broken_method_leaves_the_rest_of_its_class():
-    source = "class A:\n    def f(self):\n        return (1\n    @property\n    def g(self):\n        return 2\n"
+    source = "class A:\n  def f(self):\n    return (1\n  @property\n  def g(self):\n    return 2\n"
     (statement,), (broken,) = split(source, "s.py")
     assert (broken.name, broken.error.lineno) == ("f", 3)
     assert (statement.body[-1].name, statement.body[-1].lineno) == ("g", 5)
