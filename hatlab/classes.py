@@ -40,7 +40,8 @@ def grade_course(
     terms = _read_assignment(assignment, seed)
     sheet = _read_roster(roster, terms) if roster else None
     command = _command(paths, assignment=assignment, seed=seed, roster=roster)
-    with opened(paths, terms.wanted, as_class=True if sheet else as_class) as download:
+    command += {True: " --class", False: " --single", None: ""}[as_class]
+    with opened(paths, terms.wanted, as_class=True if sheet else as_class, out=out) as download:
         if not download.is_class:
             return _grade_one(download, terms, command, unsafe)
         handins = _identified(download, sheet, roster) if sheet else download.handins
@@ -118,10 +119,7 @@ def _withheld(name: str) -> Note:
 
 
 def _command(paths: Sequence[Path], **options: object) -> str:
-    given = (
-        word
-        for name, value in options.items()
-        if value is not None
-        for word in (f"--{name}", value)
-    )
-    return shlex.join(map(str, ["hatlab", "grade", *paths, *given]))
+    words = ["hatlab", "grade", *map(str, paths)]
+    for name, value in options.items():
+        words += [] if value is None else [f"--{name}", str(value)]
+    return shlex.join(words)

@@ -11,13 +11,12 @@ from typing import Any, ClassVar
 
 from grading.course.assignment import Assignment
 from grading.course.checkpoint import Checkpoint
+from grading.course.errors import some
 from grading.course.gradebooks import CanvasSheet, MoodleSheet, Sheet, csv_text, plain_rows
 from grading.course.records import ClassSummary, Graded, System
 from grading.course.summary import summarise
 from hatlab.result import Result
 from reports import classroom, feedback
-
-NAMES_SHOWN = 10
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -139,7 +138,7 @@ class GradedClass(Result):
         if not all(each.result.isolated for each in self.graded):
             notes.append("Students' code ran without isolation.")
         if self.ignored:
-            notes.append(f"Not taken for anybody's submission: {_some(self.ignored)}.")
+            notes.append(f"Not taken for anybody's submission: {some(self.ignored)}.")
         if self._sheet:
             notes += self._gradebook_notes(self._sheet)
         return notes
@@ -149,10 +148,5 @@ class GradedClass(Result):
         unlisted = [each.student.name for each in self.graded if each.student.id not in listed]
         notes = [sheet.advice(self.assignment.title, given=self.sheet is not None)]
         if unlisted:
-            notes.append(f"Not in {sheet.system}.csv, so enter them by hand: {_some(unlisted)}.")
+            notes.append(f"Not in {sheet.system}.csv, so enter them by hand: {some(unlisted)}.")
         return notes
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - NAMES_SHOWN
-    return ", ".join(names[:NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

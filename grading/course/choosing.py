@@ -9,12 +9,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grading.course.assignment import Assignment, Language
-from grading.course.errors import Unreadable
+from grading.course.errors import Unreadable, some
 from grading.course.sources import SUFFIXES, Source, is_code, read_source
 from grading.course.uploads import Files
 from grading.submission import Cell, Submission
-
-NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -67,12 +65,8 @@ def _read_sources(files: Files) -> tuple[list[Source], list[str]]:
 def _no_code(files: Files) -> str:
     if not files:
         return "No file was handed in."
-    found = ", ".join(map(str, list(files)[:NAMES_SHOWN])) + " and more" * (
-        len(files) > NAMES_SHOWN
-    )
-    return (
-        f"There is no code to grade, only {found}. Hand in one of {', '.join(SUFFIXES)}, or a zip."
-    )
+    found, forms = some(list(files)), ", ".join(SUFFIXES)
+    return f"There is no code to grade, only {found}. Hand in one of {forms}, or a zip."
 
 
 def _covering(sources: list[Source], wanted: frozenset[str]) -> list[Source]:
@@ -121,6 +115,6 @@ def _working_folder(files: Files, main: Source, assignment: Assignment) -> dict[
 
 
 def _passed_over(sources: list[Source], chosen: list[Source], wanted: frozenset[str]) -> list[str]:
-    unused = [str(s.name) for s in sources if s not in chosen and s.defines & wanted]
+    unused = [each.name for each in sources if each not in chosen and each.defines & wanted]
     graded = " and ".join(str(source.name) for source in chosen)
-    return [f"Graded {graded}, and not {', '.join(unused[:NAMES_SHOWN])}."] if unused else []
+    return [f"Graded {graded}, and not {some(unused)}."] if unused else []

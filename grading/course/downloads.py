@@ -47,16 +47,32 @@ class Download:
 
 @contextmanager
 def opened(
-    paths: Sequence[Path], wanted: frozenset[str], *, as_class: bool | None = None
+    paths: Sequence[Path],
+    wanted: frozenset[str],
+    *,
+    as_class: bool | None = None,
+    out: Path | None = None,
 ) -> Iterator[Download]:
-    """Everybody's files, ready to read. `wanted` holds the names that mark a file of answers."""
+    """Everybody's files, ready to read. `wanted` holds the names that mark a file of answers.
+
+    `out` is where the results go, which is nobody's submission even if it lies among them.
+    """
     with ExitStack() as stack:
         distinct = {path.resolve(): path for path in map(_inner_archive, paths)}.values()
-        listings = {path: stack.enter_context(listing(path)) for path in distinct}
+        listings = {
+            path: _outside(out, path, stack.enter_context(listing(path))) for path in distinct
+        }
         download = _sorted_out(listings, wanted, as_class)
         if not download.handins:
             raise CourseError(f"There is no submission in {', '.join(map(str, paths))}.")
         yield download
+
+
+def _outside(out: Path | None, path: Path, uploads: list[Upload]) -> list[Upload]:
+    if out is None or path.resolve() not in out.resolve().parents:
+        return uploads
+    inner = out.resolve().relative_to(path.resolve())
+    return [upload for upload in uploads if not upload.name.is_relative_to(inner)]
 
 
 def _sorted_out(
@@ -132,8 +148,7 @@ def _canvas(uploads: list[Upload]) -> Download | None:
     matches, strays = _matching(_CANVAS, uploads)
     matches.sort(key=lambda pair: int(pair[0]["attachment"] or 0), reverse=True)
     groups = _grouped((m["id"] or m["anonymous"], (m, upload)) for m, upload in matches)
-    # Names such as hw_2024_1_a.py and hw_2024_2_b.py must not be taken for one student's.
-    if len(groups) <= len(_entries(strays)[0]) / 2 or (len(groups) == 1 and len(matches) > 1):
+    if len(groups) <= len(_entries(strays)[0]) / 2 or not _like_ids([m for m, _ in matches]):
         return None
     handins = []
     for key, group in groups.items():
@@ -144,6 +159,14 @@ def _canvas(uploads: list[Upload]) -> Download | None:
         ]
         handins.append(Handin(student, _latest_versions(files)))
     return _with_strays("canvas", handins, strays)
+
+
+def _like_ids(matches: list[re.Match[str]]) -> bool:
+    """Not so the year in hw_2027_1_a.py and hw_2027_2_b.py, or in hw_1_2027_a.py and the next."""
+    users = {match["id"] or match["anonymous"] for match in matches}
+    files = {match[0]: match["attachment"] for match in matches if match["attachment"]}
+    # A file that is handed in again late keeps its number, so one repeat proves nothing.
+    return len(matches) == 1 or (len(users) > 1 and (len(files) < 2 or len({*files.values()}) > 1))
 
 
 def _latest_versions(newest_first: list[Upload]) -> tuple[Upload, ...]:
@@ -171,9 +194,8 @@ def _matching(
 def _with_strays(system: System, handins: list[Handin], strays: list[Upload]) -> Download:
     """A file added by hand, perhaps one sent by email, is graded too, though it has no id."""
     added = _folder(strays)
-    everyone = sorted(
-        [*handins, *added.handins], key=lambda h: (h.student.name, h.student.id or "")
-    )
+    everyone = [*handins, *added.handins]
+    everyone.sort(key=lambda each: (each.student.name, each.student.id or ""))
     return Download(everyone, system, ignored=added.ignored)
 
 

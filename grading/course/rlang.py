@@ -23,7 +23,7 @@ from grading.course.assignment import Shape
 from grading.errors import GradingError
 from grading.process import Process
 from grading.sandbox import Sandbox
-from grading.settings import Settings
+from grading.settings import Limits, Settings
 from grading.submission import Submission
 
 # What an assignment may allow, by name → the functions and whole packages that it stands for.
@@ -36,8 +36,6 @@ FORBIDDEN_BY_DEFAULT = {
     **{name: (name,) for name in ("car", "estimatr", "glmnet", "lmtest", "nlme", "sandwich")},
 }
 
-# The worker knows some errors by their English text, and turns the compiler on where it pays.
-_ENVIRONMENT = {"LANGUAGE": "en", "R_ENABLE_JIT": "0"}
 _BARE = ("--no-init-file", "--default-packages=NULL")
 
 # The type codes of "R Internals", section 1.1.1.
@@ -73,7 +71,7 @@ class R:
             [rscript, "--vanilla", str(worker / "start.R"), str(worker)],
             folder,
             readable=[worker, home, Path("/etc/R"), *libraries],
-            environment={"R_LIBS": os.pathsep.join(map(str, libraries)), **_ENVIRONMENT},
+            environment=_environment(libraries, sandbox.limits),
         )
 
     def encode(self, request: dict[str, Any]) -> bytes:
@@ -94,6 +92,15 @@ def check_r_syntax(code: str) -> None:
         trial = subprocess.run(command, input=code.encode(), capture_output=True)
         if complaint := re.search(r"\d+:\d+: (.*)", trial.stderr.decode(errors="replace")):
             raise ValueError(f"this is not valid R: {complaint[1]}")
+
+
+def _environment(libraries: list[Path], limits: Limits) -> dict[str, str]:
+    return {
+        "R_LIBS": os.pathsep.join(map(str, libraries)),
+        "R_MAX_VSIZE": f"{limits.memory_mb * 1000}k",  # So that R itself names the greedy line.
+        "R_ENABLE_JIT": "0",  # The worker turns the compiler on where it pays.
+        "LANGUAGE": "en",  # The worker knows some errors by their text.
+    }
 
 
 def _installation() -> tuple[str, Path, list[Path]]:

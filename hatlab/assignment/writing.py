@@ -18,6 +18,7 @@ from grading.course.exports import Contents
 from grading.course.handout import handout
 from grading.course.starters import starter_text
 from grading.course.wheel import wheel, wheel_name
+from grading.settings import Limits
 from hatlab.assignment.file import FILE_NAME, SEED_NAME, AssignmentFile, Keys
 from hatlab.errors import InputError
 from hatlab.output import write_files
@@ -166,6 +167,10 @@ def _for_gradescope(source: AssignmentFile, folder: Path) -> tuple[Contents, lis
         f"Upload {folder / 'autograder.zip'} under Configure Autograder. {_KEEP_PRIVATE}",
         "Use Test Autograder on a solution of your own before you release it.",
     ]
+    if source.assignment().settings.limits.memory_mb > Limits.memory_mb:
+        steps.append(
+            "Raise the autograder's memory to suit your memory_mb, plus 256 MB for hatlab."
+        )
     return {"autograder.zip": exports.gradescope_zip(_private(source))}, steps
 
 

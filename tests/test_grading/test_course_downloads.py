@@ -134,8 +134,9 @@ def test_a_shells_star_gives_the_same_students(tmp_path):
         assert list(sorted_out(*root.iterdir())[1]) == list(sorted_out(root)[1])
 
 
-def test_names_that_only_resemble_canvas_are_not_merged(tmp_path):
-    download, students = sorted_out(folder(tmp_path, {f"hw_2027_{i}_s.py": OLS for i in (1, 2)}))
+@pytest.mark.parametrize("name", ["hw_2027_{}_s.py", "hw_{}_2027_s.py"])
+def test_names_that_only_resemble_canvas(tmp_path, name):
+    download, students = sorted_out(folder(tmp_path, {name.format(i): OLS for i in (1, 2)}))
     assert (download.system, len(students)) == ("folder", 2)
 
 

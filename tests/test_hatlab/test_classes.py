@@ -169,6 +169,11 @@ def test_an_edited_gradebook_is_refused_before_any_grading(tmp_path, six, marked
     assert marked == []
 
 
+def test_results_saved_among_the_submissions_are_no_student(six):
+    write(six / "results", {"feedback/student-0.html": ""})
+    assert len(submissions(grade_course([six], out=six / "results"))) == 6
+
+
 def test_another_courses_roster_is_refused(six):
     with pytest.raises(InputError, match="Nobody in"):
         grade_course([six], roster=EXAMPLES / "canvas-gradebook.csv")

@@ -28,7 +28,7 @@ import hatlab
 from grading.course.wheel import wheel, wheel_name
 from hatlab.assignment import hosted
 
-GRADESCOPE_MEMORY = 768 * 10**6
+GRADESCOPE_MEMORY = 768 * 2**20
 # It reports the case that it was given, as a student might who wanted the final ones.
 TELLTALE = (
     RIGHT + "\ndef conf_int(X, y, alpha):\n    raise ValueError(f'y is {X.tolist(), y.tolist()};')"
@@ -139,6 +139,13 @@ def test_a_final_case_reaches_no_student_who_can_still_resubmit(exported, home, 
 def test_runaway_memory_stays_within_gradescopes_default(exported, home, tmp_path):
     hog = "\ndef conf_int(X, y, alpha):\n    kept = []\n    while True: kept.append(np.ones(10**6))"
     assert gradescope(exported, home, tmp_path, {"hw.py": RIGHT + hog})["score"] == 3
+
+
+@needs_r
+def test_runaway_memory_in_r_stays_within_it_too(exported, home, tmp_path):
+    code = """ols <- function(X, y) qr.solve(X, y)
+sigma2 <- function(X, y) repeat y <- list(y, numeric(1e6))"""
+    assert gradescope(exported, home, tmp_path, {"hw.R": code})["score"] == 1
 
 
 @needs_r
