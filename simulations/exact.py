@@ -151,8 +151,9 @@ class Sampling:
         if variance.scores is None:
             return variance.pooled * self._sse_form
         scored = variance.scores[:, None] * self._residual_map
-        smoothed = _bartlett_matrix(len(scored), variance.lag) @ scored if variance.lag else scored
-        form = scored.T @ smoothed
+        if variance.lag:
+            scored = _windows(scored, variance.lag + 1)
+        form = scored.T @ scored
         return form + variance.pooled * self._sse_form if variance.pooled else form
 
     def _whiten(self, mean: Array) -> Array:
@@ -178,9 +179,15 @@ class Sampling:
         return np.zeros(self.design.n) if self.misfit is None else self._residualise(self.misfit)
 
 
-def _bartlett_matrix(n: int, lag: int) -> Array:
-    gaps = np.abs(np.subtract.outer(np.arange(n), np.arange(n)))
-    return np.asarray(np.maximum(1 - gaps / (lag + 1), 0))
+def _windows(V: Array, width: int) -> Array:
+    """Return the sums of the rows of V over every window of this width, divided by √width.
+
+    Two rows a gap apart share width − gap windows, so the sums' squares carry Bartlett's weights.
+    """
+    sums = np.pad(V, [(0, width - 1), (0, 0)]).cumsum(axis=0)
+    sums[width:] -= sums[:-width]
+    sums /= np.sqrt(width)
+    return sums
 
 
 def variance_estimate(

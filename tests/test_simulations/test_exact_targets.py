@@ -60,6 +60,14 @@ def test_each_method_agrees_with_the_dense_textbook_integral(method):
         assert exact.coverage(X, a, given, method=method) == pytest.approx(expected, abs=1e-8)
 
 
+def test_newey_west_takes_more_lags_than_rows():
+    expected = textbook_coverage(
+        trend(15), np.array([0, 1]), np.eye(15), lambda w, h: np.outer(w, w) * (1 - GAPS / 41)
+    )
+    found = exact.coverage(trend(15), [0, 1], method="newey-west", lag=40)
+    assert found == pytest.approx(expected, abs=1e-8)
+
+
 def test_gls_covers_at_its_level():
     covariance = Covariance(ar1=0.9, sd=np.linspace(1, 4, 30))
     assert exact.coverage(trend(30), [0, 1], covariance, method="gls") == pytest.approx(0.95)
