@@ -1,0 +1,183 @@
+"""What the words around a formula say about its role.
+
+The last cue before a formula decides: in "Setting the gradient to zero gives X'Xb = X'y" it is
+"gives", so the equation is a claim. With no cue at all an equation is a claim.
+"""
+
+import re
+from enum import Enum, auto
+
+from derivations.reader.scope import Doubt
+
+
+class Cue(Enum):
+    CLAIM = auto()
+    DEFINE = auto()  # let, define
+    ASIDE = auto()  # where, with: a definition, a condition or a claim, as the formula shows
+    SUPPOSE = auto()
+    SOLVE = auto()
+    TEST = auto()  # H_0: ...
+    MENTION = auto()  # "it is false that": said, but not asserted
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
+
+
+_NEXT = r"(?=[\s:,(]*⟦)"
+_CUES = {
+    Cue.TEST: _words(
+        r"⟨H_[01aA]⟩ ?:|H_?[01a] ?:"
+        rf"|(?:hypothesis(?: that| is| of)?|test(?:ing)?(?: whether| that| if)?){_NEXT}"
+    ),
+    Cue.MENTION: _words(
+        r"(?:not (?:\w+ )?(?:true|the case|follow|hold|have|imply|mean|say|write|conclude)"
+        r"|false|wrong|incorrect|tempting to \w+|mistake|whether|disprove|is it true|cannot \w+)"
+        rf"(?: (?:is|to|that|write|claim|say|think|in general))*{_NEXT}"
+    ),
+    Cue.DEFINE: _words(
+        rf"(?:let|letting|put|putting|take|taking|choose|choosing|pick|call){_NEXT}"
+        r"|(?<!by )(?:re)?defin(?:e|es|ed|ing)(?: (?:as|by|to be))?|denot(?:e|ed|ing)|abbreviate"
+    ),
+    Cue.SOLVE: _words(r"set|setting|solve|solving|equat(?:e|ing)"),
+    Cue.SUPPOSE: _words(
+        r"suppos(?:e|ing)|assum(?:e|es|ed|ing)|if|iff|when|whenever|provided|unless|given that"
+        r"|such that|subject to|s\.t\.|requir(?:e|es|ing)|impos(?:e|ing)"
+        rf"|(?:given|we need|(?:constraint|restriction|condition|case)s?(?: that| where)?){_NEXT}"
+        r"|consider(?= (?:the|a)(?: \w+){0,4} model)"
+    ),
+    Cue.ASIDE: _words(rf"(?:where|with|here|write|writing|for|at|satisf\w+|under){_NEXT}"),
+    Cue.CLAIM: _words(
+        r"then|so|hence|thus|therefore|gives?|giving|yields?|yielding|impl(?:y|ies)|since|because"
+        r"|shows?|prove|verify|get|obtain|(?:we|one) (?:have|has|find|see|know)|follows?|becomes?"
+        r"|recall|note|notice|observe|using|leads?|leaves?|reduces?|simplifies|consequently|but"
+    ),
+}
+_ANY_CUE = re.compile(
+    "|".join(f"(?P<{cue.name}>{pattern.pattern})" for cue, pattern in _CUES.items()), re.IGNORECASE
+)
+_LIST_OF_FORMULAS = re.compile(r"(?:[\s,;:(]|and\b|⟦\d+⟧)*")
+_DENIED_AFTER = re.compile(
+    r"[\s,)]*(?:is (?:false|wrong|incorrect|not (?:true|correct))|(?:does|need) not hold|fails"
+    r"|(?:holds |is true )?(?:only (?:if|when)|if\b|iff\b|when\b|unless\b))|[^⟦]*\?"
+)
+
+_OPTIMISES = _words(
+    r"(?:set|setting|equat\w+)\b[^.]{0,80}(?:zero|0|⟦\d+⟧)|solv(?:e|ing)|normal equations?"
+    r"|first[- ]order condition\w*|FOCs?|stationary|critical point|substitut\w+ ⟨[βb]\S*⟩|plug\w*"
+    r"|profile\w*|at the (?:min|max|opt)imum|vanish\w*(?= (?:at|when))"
+)
+_CONSTRAINS = _words(r"unbiased\w*|constrain\w+|restrict\w+|estimable|for all|must|needs?")
+_CONDITION = re.compile(r"\b(?:if|when|whenever|provided|under|in the case)\b([^,;:.⟦]*)", re.I)
+_HARMLESS = _words(
+    r"the|a|an|and|or|of|is|are|be|has|have|that|this|these|it|its|we|you|one|our|all|both|also|only"
+    r"|in|on|to|by|as|model|models|linear|regression|normal\w*|gaussian|errors?|assum\w+|usual"
+    r"|standard|classical|basic|above|gauss|markov|conditions?|holds?|full|column|rank|intercept"
+    r"|constant|term|contains?|includes?|included|there|exists?|fixed|design|matrix|nonsingular"
+    r"|homos[ck]edastic\w*|[A-Z]*\d+|multipl\w+|expand\w*|substitut\w+|differentiat\w+|transpos\w+"
+    r"|take|taking|use|using|trace|expectations?|sides?|then|OLS|least|squares|multiple|MLR"
+)
+
+MOMENTS = "moments"
+EVERYTHING = "everything"
+_SETTINGS = {  # words: (the names in doubt, the standard assumption that is suspended)
+    r"(?<!no )heteros[ck]edastic\w*|(?<!no )(?:auto|serial(?:ly)? )correlat\w+|correlated errors"
+    r"|errors are correlated|unequal variances?|non-?constant variance|AR\(1\)": (MOMENTS, "A2"),
+    r"(?:no|without(?: an| the)?|not (?:\w+ )an) (?:intercept|constant term)"
+    r"|through the origin": ("X", "INT"),
+    r"rank[- ]deficient|not (?:\w+ ){0,2}full (?:column )?rank|less than full rank"
+    r"|perfect(?:ly)? (?:multi)?collinear\w*": ("X", "full rank"),
+    r"(?:orthonormal|orthogonal) (?:columns|design|predictors|regressors|covariates)"
+    r"|(?:columns|predictors|regressors|covariates)(?: of ⟨X⟩)? are (?:\w+ )?ortho\w+"
+    r"|⟨X⟩ is (?:square|invertible|ortho\w+)|(?<!un)cent(?:e?red)|standardi[sz]ed (?!resid)\w+"
+    r"|intercept[- ]only|only an intercept|balanced|one-way|saturated|perfect fit": ("X", ""),
+    r"omit\w*|misspecif\w+|endogen\w+|measurement error|prior|posterior|true model": (MOMENTS, ""),
+    r"(?:random|stochastic) (?:design|regressors|predictors)|⟨X⟩ is random": (MOMENTS, ""),
+    r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MOMENTS, ""),
+    r"eigen\w+": ("λ", ""),
+}
+_UP_TO_CONSTANTS = _words(
+    r"(?:up to|ignoring|dropping|omitting|apart from) (?:\w+ ){0,2}constants?"
+)
+_SETS_THE_SCENE = _words(r"suppose|assume|consider|let|throughout")
+_SIMPLE = _words(r"simple (?:linear )?regression|SLR")
+
+
+def cue_for(text: str, place: int) -> Cue:
+    """The cue for the formula whose mark ⟦i⟧ starts at `place` in a sentence's text."""
+    after = text[text.index("⟧", place) + 1 :]
+    matches = [match for match in _ANY_CUE.finditer(text) if match.end() <= place]
+    cue = Cue[str(matches[-1].lastgroup)] if matches else Cue.CLAIM
+    if matches and not _reaches(
+        cue, matches[-1][0].lower(), text[matches[-1].end() : place], after
+    ):
+        cue = Cue.CLAIM
+    return (
+        Cue.MENTION
+        if cue is Cue.CLAIM and _DENIED_AFTER.match(after) and not _harmless(after)
+        else cue
+    )
+
+
+def _reaches(cue: Cue, word: str, between: str, after: str) -> bool:
+    """A comma ends a clause: in "If X has full rank, b = ..." the equation is the conclusion."""
+    if word in ("if", "when", "whenever", "assuming", "given") and re.search(
+        r"⟧ ?,[ ,]*$", between
+    ):
+        return "then" in after
+    if cue is Cue.TEST:
+        return "⟦" not in between or between.rstrip().endswith("and")
+    if cue is Cue.DEFINE and word.startswith(("defin", "denot")):
+        return True
+    clause = re.sub(r"(?<=⟧)[ ,]+(?:and\b)?|[ ,]+(?:and ?)(?=⟦|$)", " ", between)
+    if cue in (Cue.SUPPOSE, Cue.SOLVE):
+        return "," not in clause and (cue is Cue.SUPPOSE or ":" not in clause)
+    return bool(_LIST_OF_FORMULAS.fullmatch(between))
+
+
+def _harmless(after: str) -> bool:
+    """Whether what follows is only a condition that holds anyway, as in "if X has full rank"."""
+    return (
+        bool(_CONDITION.match(after.lstrip(" ,)")))
+        and "⟦" not in after
+        and not unread_condition(after)
+    )
+
+
+def unread_condition(text: str) -> str:
+    """A condition in words that the sentence's equations may depend on."""
+    for match in _CONDITION.finditer(text):
+        unknown_words = _HARMLESS.sub("", re.sub(r"⟨(?!H_)[^⟩]*⟩", "", match[1]))
+        if re.search(r"[A-Za-z]{2}|[⟬⟨]", unknown_words):
+            return plain(match[0])
+    return loose[0] if (loose := _UP_TO_CONSTANTS.search(text)) else ""
+
+
+def settings(text: str) -> list[Doubt]:
+    """Words that move the section away from the standard model."""
+    return [
+        Doubt(
+            f"the text speaks of “{plain(match[0])}”, which hatlab does not model",
+            frozenset({about}),
+            suspends,
+            is_setting=bool(_SETS_THE_SCENE.search(text)),
+        )
+        for pattern, (about, suspends) in _SETTINGS.items()
+        if (match := _words(pattern).search(text))
+    ]
+
+
+def plain(text: str) -> str:
+    return re.sub(r"[⟨⟩]", "", re.sub(r"[⟦⟬]\d+[⟧⟭]", "…", text)).strip()
+
+
+def seeks_optimum(text: str) -> bool:
+    return bool(_OPTIMISES.search(text))
+
+
+def constrains(text: str) -> bool:
+    return bool(_CONSTRAINS.search(text))
+
+
+def says_simple_regression(text: str) -> bool:
+    return bool(_SIMPLE.search(text))

@@ -1,0 +1,263 @@
+"""Declarations in words: "Let A be a symmetric n×n matrix", "the n×p design matrix X".
+
+A description with a word that is not understood ("a stochastic matrix") still declares its
+letter, but with a doubt: the word may be just what makes a later step true.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derivations import notation as notes
+from derivations.expressions import SCALAR, Dim, Named, Shape, Size
+from derivations.reader.cues import EVERYTHING
+from derivations.reader.errors import NotRead
+from derivations.reader.letters import SQUARE_PROPERTIES, usual_shapes
+from derivations.reader.meanings import (
+    MATRIX_SHAPES,
+    VECTOR_SHAPES,
+    Defined,
+    Entry,
+    Fixed,
+    Letter,
+    Unreadable,
+    descriptions,
+)
+from derivations.reader.names import Name, formula, shown
+from derivations.reader.reading import Reading
+from derivations.reader.scope import Doubt, Scope
+
+_PROPERTY_WORDS = {
+    r"skew[- ]symmetric|anti-?symmetric": ("skew-symmetric",),
+    r"(?:positive[- ]semi-?|non-?negative[- ])definite|p\.?s\.?d\b\.?": ("positive semidefinite",),
+    r"positive[- ]definite|s?p\.?d\b\.?|covariance(?= matri)": ("positive definite",),
+    r"orthogonal project\w+|perpendicular project\w+": ("symmetric", "idempotent"),
+    r"(?:with|having) orthonormal columns|orthonormal columns": ("of orthonormal columns",),
+    r"full[- ]row[- ]rank": ("of full row rank",),
+    r"full[- ](?:column[- ])?rank|non-?zero": ("of full column rank",),
+    r"invertible|non-?singular": ("invertible",),
+    r"orthogonal(?! to)|orthonormal": ("orthogonal",),
+    r"symmetric": ("symmetric",),
+    r"idempotent": ("idempotent",),
+    r"positive": ("positive",),
+}
+_NOUNS = r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
+_PLAIN_WORDS = (
+    r"a|an|any|the|two|three|all|every|each|some|both|also|and|of|arbitrary|general|given|known|real"
+    r"|fixed|constants?|non-?random|non-?stochastic|deterministic|square|random|column|design|data"
+    r"|model|size|order|dimensions?|conformable|compatible|same|coefficients?|parameters?|valued|new"
+)
+_ADJECTIVE = rf"(?:{'|'.join(_PROPERTY_WORDS)}|{_PLAIN_WORDS}|{_NOUNS}|⟪[^⟫]*⟫)"
+_NAMES = r"(?P<names>⟨[^⟩]+⟩(?:(?: ?,? and | ?, )⟨[^⟩]+⟩){0,8})"
+_END_OF_DESCRIPTION = (
+    rf"[.;:?⟦]|,(?! ?(?:and )?{_ADJECTIVE}\b)|,? and (?:let |that |put |define )?[⟨⟦]"
+    r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
+)
+_DESCRIBED_AFTER = re.compile(
+    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|\(?(?=⟪[^⟫]*⟫ ?\)))"
+    rf"(?P<words>.{{1,200}}?) ?(?={_END_OF_DESCRIPTION})",
+    re.IGNORECASE,
+)
+_DESCRIBED_BEFORE = re.compile(
+    rf"(?P<words>(?:\b(?!for\b|let\b)[a-z-]+ (?=(?:{_NOUNS}) ))?"
+    rf"(?:(?<![\w-]){_ADJECTIVE},? ){{1,10}}){_NAMES}",
+    re.IGNORECASE,
+)
+_SAYS_SOMETHING = re.compile(rf"{_NOUNS}|⟪|constants?$|{'|'.join(_PROPERTY_WORDS)}")
+_INTRODUCED = re.compile(
+    r"\b(?:let|suppose|assume|consider|for|given|take|fix)\b[^,;]*$", re.IGNORECASE
+)
+_DEDUCED = re.compile(
+    r"\b(?:show|prove|verify|check|so|hence|thus|therefore|then|whether)\b"
+    r"(?:(?!\b(?:if|for|where|since|because|let)\b).)*$",
+    re.IGNORECASE,
+)
+_COUNTS_COLUMNS = re.compile(
+    r"⟨([pkK])⟩ (?:(?:is|be|denotes?) the number of )?"
+    r"(?:columns|parameters|(?:regression )?coefficients)"
+)
+_MODEL_NAMES = frozenset(
+    {"X", "y", "Y", "β", "ε", "σ", "σ²", "n", "p", "I", "x_0", "ε_0", "i", "j"}
+)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    name: str
+    words: str
+    introduces: bool  # "let A be", as against "since A is"
+    span: tuple[int, int]
+
+
+def declare(text: str, scope: Scope, line: int) -> str:
+    """Enter a sentence's declarations in the scope; return the text without those understood."""
+    if match := _COUNTS_COLUMNS.search(text):
+        count_columns(match[1], scope, line)
+    rest = list(text)
+    for declaration in _declarations(text):
+        if _declare(declaration, scope, line):
+            rest[slice(*declaration.span)] = " " * (declaration.span[1] - declaration.span[0])
+    return "".join(rest)
+
+
+def _declarations(text: str) -> Iterator[Declaration]:
+    if "⟨" not in text:
+        return
+    for match in _DESCRIBED_BEFORE.finditer(text):
+        if _SAYS_SOMETHING.search(words := match["words"].strip()):
+            yield from _each_name(match, words + _qualifier(text[match.end() :]))
+    for match in _DESCRIBED_AFTER.finditer(text):
+        if not _DEDUCED.search(text[: match.start()]):
+            yield from _each_name(match, match["words"].strip())
+
+
+def _each_name(match: re.Match[str], words: str) -> Iterator[Declaration]:
+    before = match.string[: match.start()]
+    introduces = bool(_INTRODUCED.search(before) or re.match(r"(?i)any|all|every", words))
+    for name in re.findall(r"⟨([^⟩]+)⟩", match["names"]):
+        yield Declaration(name, words, introduces, match.span())
+
+
+def _qualifier(after: str) -> str:
+    """What follows the name in "any vector v in the column space"."""
+    match = re.match(
+        r" (?:in|of|whose|that|which|having|orthogonal|lying|with(?! ⟦| mean))\b[^,.;⟦]*", after
+    )
+    return match[0] if match else ""
+
+
+def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
+    name, words = declaration.name, declaration.words
+    if name in _MODEL_NAMES:
+        return _describe_model(name, words, scope, line)
+    known = scope.lookup(name)
+    is_own_letter = known is not None and isinstance(known.meaning, Letter)
+    is_open = known is None or known.origin == "customary"
+    if (quantity := described_quantity(words)) and (is_open or declaration.introduces):
+        if known is None or known.origin != "notes":
+            meaning = Defined(Name(name), formula(quantity), f"{name} = {quantity}")
+            scope.define(name, Entry(meaning, "document", line))
+        return True
+    is_general = _SAYS_SOMETHING.search(words)
+    is_new = is_general and declaration.introduces and not words.startswith("the ")
+    if known is None or is_own_letter or (is_new and not _defined_here(known, line)):
+        return _declare_letter(declaration, scope, line) if is_general or is_own_letter else False
+    if declaration.introduces and not _defined_here(known, line) and known.origin != "notes":
+        scope.define(name, Entry(Unreadable(), "document", line))
+    return False
+
+
+def _defined_here(known: Entry, line: int) -> bool:
+    return known.origin == "document" and known.line == line
+
+
+def described_quantity(words: str) -> str | None:
+    """The standard quantity that words such as "the hat matrix" describe."""
+    if re.search(
+        r"ridge|weighted|generali[sz]ed|GLS|WLS|restricted|reduced|ized|ised|delet|new|⟨X_|⟨Z",
+        words,
+    ):
+        return None
+    found = (latex for pattern, latex in descriptions().items() if re.search(pattern, words, re.I))
+    return next(found, None)
+
+
+def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
+    name, words = declaration.name, declaration.words
+    if "_·" in name or re.search(r"_[ij]+$", name):
+        return False
+    properties, unknown = _properties(words)
+    known = scope.lookup(name)
+    if (
+        known
+        and isinstance(known.meaning, Letter)
+        and (
+            known.line == line or not declaration.introduces or not re.search(rf"{_NOUNS}|⟪", words)
+        )
+    ):
+        earlier, doubt = known.meaning, known.doubt
+    else:
+        earlier, doubt = Letter(usual_shapes(name)), ""
+        scope.forget_hypotheses_on(name)
+    properties |= earlier.properties
+    shapes = _shapes(words, scope) or earlier.shapes
+    if properties & (SQUARE_PROPERTIES - {"positive"}) or "square" in words:
+        shapes = tuple(shape for shape in shapes if shape[0] == shape[1]) or shapes
+    if "orthogonal" in properties and shapes[0][0] != shapes[0][1]:
+        properties = properties - {"orthogonal"} | {"of orthonormal columns"}
+    if unknown:
+        doubt = f"hatlab does not know what “{unknown}” says of {shown(name)}"
+    is_random = earlier.random or bool(re.search(r"(?<!non)(?<!non-)random|estimat", words))
+    letter = Letter(shapes, frozenset(properties), is_random)
+    scope.define(name, Entry(letter, "document", line, doubt))
+    return not unknown
+
+
+def _properties(words: str) -> tuple[set[str], str]:
+    """The properties that the words name, and any words left over."""
+    found: set[str] = set()
+    words = re.sub(
+        r"\(?\b(?:not necessarily|need not be|possibly|not) [\w-]+(?: definite)?\)?", " ", words
+    )
+    for pattern, properties in _PROPERTY_WORDS.items():
+        words, count = re.subn(rf"\b(?:{pattern})", " ", words, flags=re.I)
+        found.update(properties * bool(count))
+    rest = re.sub(
+        rf"\b(?:{_PLAIN_WORDS}|{_NOUNS}|with|for)\b|⟪[^⟫]*⟫|[(),-]", " ", words, flags=re.I
+    )
+    return found, " ".join(re.sub(r"[⟨⟩]|⟬\d+⟭", "", rest).split()) or ("…" if "⟬" in rest else "")
+
+
+def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
+    if match := re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words):
+        try:
+            return ((_dimension(match[1], scope), _dimension(match[2], scope)),)
+        except NotRead:
+            return ()
+    if "vector" in words:
+        return VECTOR_SHAPES
+    if "matri" in words:
+        return MATRIX_SHAPES
+    return (SCALAR,) if re.search(r"scalar|number|variable|constants?$", words) else ()
+
+
+def _dimension(written: str, scope: Scope) -> Dim:
+    for letter in re.findall(r"[A-Za-z]", written):
+        if scope.lookup(letter) is None:
+            scope.names[letter] = Entry(Fixed(Size(letter)), "document")
+    dim = Reading(scope).dimension(written)
+    if dim not in scope.sizes and dim != 1:
+        scope.sizes.append(dim)
+    return dim
+
+
+def _describe_model(name: str, words: str, scope: Scope, line: int) -> bool:
+    """Of the model's own letters, only the way of counting rows and columns can be declared."""
+    match = re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words)
+    if match and name == "X":
+        if match[1].isalpha():
+            scope.names[match[1]] = Entry(Fixed(notes.n), "document", line)
+        count_columns(match[2], scope, line)
+    elif match and name == "β":
+        count_columns(match[1], scope, line)
+    return False
+
+
+def count_columns(written: str, scope: Scope, line: int) -> None:
+    """Record that X has `written` columns, such as p or k+1."""
+    match = re.fullmatch(r"([A-Za-mo-z])(\+1)?", written)
+    if match is None:
+        reason = f"X is said to have {written} columns, which hatlab does not model"
+        scope.doubt(Doubt(reason, frozenset({EVERYTHING}), is_setting=True))
+        return
+    count = Named(match[1], notes.k - 1) if match[2] else notes.k
+    scope.names[match[1]] = Entry(Fixed(count), "document", line)
+    scope.settled.add("columns")
+
+
+def make_random(name: str, scope: Scope, line: int) -> None:
+    known = scope.lookup(name)
+    if known is None or known.origin == "customary":
+        scope.define(name, Entry(Letter((*VECTOR_SHAPES, SCALAR), random=True), "document", line))
+    elif isinstance(known.meaning, Letter):
+        scope.define(name, replace(known, meaning=replace(known.meaning, random=True)))

@@ -1,0 +1,204 @@
+"""When is `name = formula` a definition, and when is it a claim about a name already in use?
+
+A new name is defined. A known name is redefined only on evidence: the text says so, the
+formula brings in letters that have nothing to do with the old meaning, or it is a second
+meaning that textbooks use. Otherwise a slip in "H = ..." would pass for a definition.
+"""
+
+from dataclasses import replace
+
+from derivations.reader.cues import Cue
+from derivations.reader.declarations import described_quantity
+from derivations.reader.judging import Outcome
+from derivations.reader.links import Link, Side
+from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Unreadable, definitions
+from derivations.reader.names import Name, formula, shown
+from derivations.reader.scope import Scope
+from derivations.reader.spellings import BAR
+from derivations.reader.syntax import Tree
+
+_TEST_STATISTICS = frozenset({"t", "F", "T", "z", "Z", "W", "t_·"})
+
+
+def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
+    """Whether nothing, not even an entry of a known vector, answers to this name."""
+
+    def known(key: str) -> bool:
+        entry = scope.lookup(key, simple=simple)
+        return entry is not None and not isinstance(entry.meaning, Unreadable)
+
+    if name is None or name.letter in ("I", "E") or known(name.key):
+        return False
+    if name.arguments:  # H(y) is a product, and V(y) a variance
+        return name.letter != "V" and (name.arguments[0] == "λ" or _is_open(name.letter, scope))
+    if name.squared:
+        return is_new(replace(name, squared=False), scope, simple=simple)
+    if name.letter.endswith(BAR) and not name.label:
+        return not (known(name.letter[:-1]) or name.letter[0] == "x")
+    is_position = name.indices or (name.label.isdigit() and name.letter[0] in "βy")
+    is_entry = is_position and (known(name.letter) or name.letter in ("x", "X"))
+    return not (is_entry or known(replace(name, squared=True).key))
+
+
+def _is_open(key: str, scope: Scope) -> bool:
+    entry = scope.lookup(key)
+    return entry is None or entry.origin == "customary" or len(key) > 2
+
+
+def definition(link: Link) -> Outcome | None:
+    """The outcome if this link defines a name; None if it is something else."""
+    name = link.left.name if link.is_first and not _is_about_itself(link) else None
+    if name and is_new(name, link.scope, simple=link.view.simple):
+        return _define(name, link.right, link)
+    if link.right.name and link.is_last and _names_result(link):
+        return _define(link.right.name, link.left, link)
+    if name is None:
+        return None
+    entry = link.scope.lookup(name.key, simple=link.view.simple)
+    if entry is None:
+        return _define(name, link.right, link) if _starts_family(name, link) else None
+    return None if isinstance(entry.meaning, Fixed) else _restatement(name, entry, link)
+
+
+def _is_about_itself(link: Link) -> bool:
+    """A = A' and A² = A say something about A."""
+    name = link.left.name
+    return name is not None and bool(
+        {name.key, replace(name, squared=False).key} & link.right.names
+    )
+
+
+def _starts_family(name: Name, link: Link) -> bool:
+    """As r_i does, where r is a number or has only its customary meaning."""
+    is_free = _is_open(name.letter, link.scope) or link.left.failure is not None
+    return bool(name.indices) and is_free and link.claim.verdict != "proved"
+
+
+def _names_result(link: Link) -> bool:
+    """As in rank(A) = r. A new name that appears on the left too is just an undeclared letter."""
+    name = link.right.name
+    assert name is not None
+    is_sole = name.letter not in link.left.written and not name.arguments and not name.squared
+    is_derived = link.left.failure is None and link.cue is not Cue.SUPPOSE
+    is_moment = link.left.tree.token.text in ("E", "Var", "Cov") and link.is_first
+    return (
+        is_sole
+        and is_derived
+        and not is_moment
+        and is_new(name, link.scope, simple=link.view.simple)
+    )
+
+
+def _restatement(name: Name, entry: Entry, link: Link) -> Outcome | None:
+    scope = link.scope
+    if isinstance(entry.meaning, Letter):
+        return _specialise(name, entry, link)
+    if link.claim.verdict == "proved":
+        return _confirm(name, entry, link)
+    is_first_word = name.key not in scope.settled and entry.origin != "document"
+    if is_first_word and _is_rival(name, link):
+        return _define(name, link.right, link, lasting=True)
+    if _is_called_standard(link):
+        return _claim_on_described(name, entry, link)
+    if link.right.failure and link.right.failure.verdict == "not-read":
+        is_meant = link.cue is Cue.DEFINE or entry.origin == "customary"
+        return _define(name, link.right, link) if is_meant else None
+    return _define(name, link.right, link) if _is_redefinition(name, entry, link) else None
+
+
+def _is_redefinition(name: Name, entry: Entry, link: Link) -> bool:
+    if link.cue is Cue.DEFINE or entry.origin == "customary" or name.key in _TEST_STATISTICS:
+        return True
+    if entry.origin == "document":
+        is_remote = (
+            not link.scope.was_mentioned(name.key) and link.left.symbols != link.right.symbols
+        )
+        return link.cue is Cue.ASIDE or is_remote or link.brings_new_letters
+    is_unrelated = link.cue is Cue.ASIDE and bool(link.right.symbols - link.left.symbols)
+    return is_unrelated or link.brings_new_letters
+
+
+def _is_called_standard(link: Link) -> bool:
+    """Whether the text calls it, say, the hat matrix: then it has to be the hat matrix."""
+    quantity = described_quantity(link.words[-70:].rpartition("⟧")[2])
+    if quantity is None or link.brings_new_letters or link.scope.doubts_in_force():
+        return False
+    return link.view.judge(link.left.tree, formula(quantity)).verdict == "proved"
+
+
+def _claim_on_described(name: Name, entry: Entry, link: Link) -> Outcome:
+    if entry.origin == "customary":
+        link.scope.define(name.key, Entry(entry.meaning, "document", link.line))
+    return link.view.judge(link.left.tree, link.right.tree)
+
+
+def _is_rival(name: Name, link: Link) -> bool:
+    if "unbiased" in link.words:
+        return False
+    rivals = (rival for rival in definitions("rivals") if rival.name.key == name.key)
+    return any(link.view.judge(rival.body, link.right.tree).verdict == "proved" for rival in rivals)
+
+
+def _confirm(name: Name, entry: Entry, link: Link) -> Outcome | None:
+    link.scope.settled.add(name.key)
+    link.scope.here.mentioned.add(name.key)
+    if entry.origin == "customary":
+        return _define(name, link.right, link)
+    if link.cue is Cue.DEFINE:
+        return Outcome("given", f"defines {shown(name)}, in agreement with its meaning so far")
+    return None
+
+
+def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:
+    """ "Take A = I − H" fixes an arbitrary letter, for this section."""
+    if link.cue is Cue.CLAIM and (not link.right.written or link.claim.verdict == "proved"):
+        return None
+    if link.right.failure:
+        return _define(name, link.right, link)
+    doubt = "" if link.right.written else f"line {link.line} gives {shown(name)} one value"
+    meaning = Defined(name, link.right.tree, link.latex)
+    link.scope.here.names[name.key] = Entry(meaning, "document", link.line, doubt)
+    return Outcome("given", f"gives {shown(name)} a value")
+
+
+def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Outcome:
+    scope = link.scope
+    earlier = scope.lookup(name.key, simple=link.view.simple)
+    _free_parameters(name, scope, link.line)
+    if failure := Side(body.tree, body.view).failure:
+        if not (earlier and earlier.origin == "notes" and failure.is_wrong):
+            scope.define(name.key, Entry(Unreadable(), "document", link.line))
+        return failure
+    if earlier and earlier.origin == "document":
+        _doubt_dependants(name, scope, link.line)
+    scope.here.names.pop(name.key, None)
+    scope.forget_hypotheses_on(name.key)
+    scope.settled.add(name.key)
+    meaning = Defined(name, body.tree, link.latex)
+    scope.define(name.key, Entry(meaning, "document", link.line), lasting=lasting)
+    if earlier and earlier.origin != "customary" and not isinstance(earlier.meaning, Unreadable):
+        return Outcome("given", f"redefines {shown(name)}: it no longer has its earlier meaning")
+    return Outcome("given", f"defines {shown(name)}")
+
+
+def _free_parameters(name: Name, scope: Scope, line: int) -> None:
+    """After S(b) = ..., b is a variable, not the estimate that it usually stands for."""
+    for argument in name.arguments if name.takes_parameters else ():
+        entry = scope.lookup(argument)
+        if argument in ("b", "θ", "w") and (entry is None or entry.origin == "customary"):
+            scope.define(argument, Entry(Letter((("k", 1),)), "document", line))
+
+
+def _doubt_dependants(name: Name, scope: Scope, line: int) -> None:
+    """What was built on the old meaning is not to be read with the new one."""
+    for key, entry in list(scope.names.items()):
+        if (
+            isinstance(entry.meaning, Defined)
+            and key != name.key
+            and _mentions(entry.meaning.body, name)
+        ):
+            scope.names[key] = Entry(Unreadable(), "document", line)
+
+
+def _mentions(tree: Tree, name: Name) -> bool:
+    return not name.label and any(token.text == name.letter for token in tree.leaves())

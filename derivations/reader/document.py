@@ -1,0 +1,132 @@
+"""Check a whole document, and tie each verdict to its place in the text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from derivations.reader import scanning
+from derivations.reader.chains import Equation
+from derivations.reader.errors import DocumentError, NotRead
+from derivations.reader.judging import Outcome
+from derivations.reader.macros import Macros, find_macros, joined, pieces
+from derivations.reader.records import CheckedDocument, Premise, Step
+from derivations.reader.sentences import sentences
+from derivations.reader.tokens import Token
+from derivations.reader.walker import Walker
+
+MOST_STEPS = 20_000
+LONGEST_QUOTE = 2_000  # characters of a side, or of a line, that a record repeats
+
+_LAYOUT = re.compile(
+    r"\\\\(?:\[[^\]]*\])?|(?<!\\)[&$]|\\(?:label|tag)\*?\{[^}]*\}|\\(?:nonumber|notag)\b"
+)
+
+
+def check_text(text: str, *, name: str = "<text>", is_tex: bool = False) -> CheckedDocument:
+    """Check Markdown, LaTeX or plain text. In LaTeX, % starts a comment."""
+    return _checked(_Source([text], [None], is_tex=is_tex or r"\begin{document}" in text), name)
+
+
+def check_cells(cells: dict[int, str], *, name: str) -> CheckedDocument:
+    """Check a notebook's Markdown cells, by their numbers, as one document."""
+    return _checked(_Source(list(cells.values()), list(cells), is_tex=False), name)
+
+
+class _Source:
+    def __init__(self, parts: Sequence[str], cells: Sequence[int | None], *, is_tex: bool) -> None:
+        self.original = "\n\n".join(parts)
+        self.cells = cells
+        self.cell_starts = [0, *accumulate(len(part) + 2 for part in parts)]
+        self.line_starts = [0, *(match.end() for match in re.finditer("\n", self.original))]
+        text = scanning.without_code(
+            scanning.without_comments(self.original) if is_tex else self.original
+        )
+        definitions = list(find_macros(text))
+        self.macros = Macros(definitions)
+        self.text = scanning.readable_part(text, definitions, is_tex=is_tex)
+
+    def cell_of(self, offset: int) -> int:
+        return bisect_right(self.cell_starts, offset) - 1
+
+    def line_of(self, offset: int) -> int:
+        first = bisect_right(self.line_starts, self.cell_starts[self.cell_of(offset)])
+        return bisect_right(self.line_starts, offset) - first + 1
+
+    def quoted(self, side: Sequence[Token]) -> str:
+        if not side:
+            return ""
+        start, end = min(token.start for token in side), max(token.end for token in side)
+        return " ".join(
+            _LAYOUT.sub(" ", self.text[start : min(end, start + LONGEST_QUOTE)]).split()
+        )
+
+    def text_of(self, equation: Equation) -> str:
+        sign = {"LOST": "…", "DEFINES": ":="}.get(equation.sign.kind, "=")
+        return f"{self.quoted(equation.left)} {sign} {self.quoted(equation.right)}".strip()
+
+    def latex_of(self, equation: Equation) -> str:
+        """The step with the document's own commands written out."""
+        written = self.text_of(equation)
+        source = pieces(written)
+        for index, piece in enumerate(source):
+            source[index] = piece._replace(start=equation.sign.start)
+        try:
+            return joined(self.macros.expand(source))
+        except NotRead:
+            return written
+
+    def step(self, equation: Equation, outcome: Outcome) -> Step:
+        offset = outcome.place.start if outcome.place else equation.sign.start
+        start = self.line_starts[bisect_right(self.line_starts, offset) - 1]
+        sign_start = self.line_starts[bisect_right(self.line_starts, equation.sign.start) - 1]
+        if start != sign_start:
+            offset, start = equation.sign.start, sign_start
+        shown_from = max(start, offset - LONGEST_QUOTE // 2)
+        line = self.original[shown_from : offset + LONGEST_QUOTE // 2].partition("\n")[0]
+        last = (
+            outcome.place
+            if outcome.place and offset == outcome.place.start
+            else (equation.right or [equation.sign])[-1]
+        )
+        end = min(max(last.end, offset + 1) - shown_from, len(line))
+        return Step(
+            line=self.line_of(offset),
+            column=offset - start + 1,
+            cell=self.cells[self.cell_of(offset)],
+            text=self.text_of(equation),
+            latex=self.latex_of(equation),
+            verdict=outcome.verdict,
+            message=outcome.message or _message(outcome),
+            assumptions=outcome.assumptions,
+            lemmas=outcome.lemmas,
+            counterexample=outcome.counterexample,
+            shapes=outcome.shapes,
+            source=line,
+            marked=(offset - shown_from, end),
+        )
+
+
+def _message(outcome: Outcome) -> str:
+    if example := outcome.counterexample:
+        values = ", ".join(f"{value.name.text} = {value.shown.text}" for value in example.values)
+        left, right = (side.shown.text for side in example.sides)
+        return f"{f'with {values}, ' if values else ''}the left side is {left} but the right is {right}"
+    return (
+        f"using {'; '.join(outcome.assumptions)}" if outcome.assumptions else "with no assumptions"
+    )
+
+
+def _checked(source: _Source, name: str) -> CheckedDocument:
+    if source.text.count("=") > MOST_STEPS:
+        raise DocumentError(f"{name} has more than {MOST_STEPS:,} = signs. Check it in parts.")
+    walker = Walker(source.line_of, source.latex_of)
+    found = [pair for item in sentences(source.text, source.macros) for pair in walker.visit(item)]
+    found.sort(key=lambda pair: pair[0].sign.start)
+    premises: dict[tuple[str, int | None], Premise] = {}
+    for _, outcome in found:
+        for premise in outcome.premises:
+            premises.setdefault((premise.name, premise.line), premise)
+    return CheckedDocument(
+        name, tuple(source.step(*pair) for pair in found), tuple(premises.values())
+    )

@@ -1,0 +1,9 @@
+"""The two ways in which reading stops."""
+
+
+class DocumentError(ValueError):
+    """A whole document that cannot be checked. The message names the cause and the remedy."""
+
+
+class NotRead(Exception):
+    """One formula is beyond the reader. The message says why; checking goes on."""

@@ -1,0 +1,168 @@
+"""Put a claim to the kernel, in each way that it can be read.
+
+One proved reading is enough, and the result says what that reading assumed. A step is wrong
+only if every reading is wrong and nothing that the reader passed over could make it right.
+"""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from derivations import proofs
+from derivations import records as kernel
+from derivations.expressions import DerivationError, Expr, ShapeError, shape_text
+from derivations.reader.errors import NotRead
+from derivations.reader.premises import context_for, notation_used, premise_of
+from derivations.reader.reading import Reading, readings
+from derivations.reader.records import WRONG, Premise, Verdict
+from derivations.reader.scope import Scope
+from derivations.reader.sums import BOUND
+from derivations.reader.syntax import Tree
+from derivations.reader.tokens import Token
+from derivations.reader.translation import Translator
+from derivations.statements import Assumption, Equal, assume
+from derivations.typeset import text
+
+MOST_READINGS = 6  # well-formed ones that are put to the kernel
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    message: str = ""
+    assumptions: tuple[str, ...] = ()
+    premises: tuple[Premise, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    counterexample: kernel.Counterexample | None = None
+    shapes: tuple[str, ...] = ()
+    place: Token | None = None
+    choices: Mapping[Hashable, int] = field(default_factory=dict)
+    is_excused: bool = False  # it would be wrong, but for a doubt
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.verdict in WRONG
+
+    def excused(self, doubt: str) -> "Outcome":
+        """Undecided in place of wrong."""
+        if not self.is_wrong:
+            return self
+        how = "false as hatlab reads it" if self.verdict == "refuted" else self.message
+        return Outcome("undecided", f"{how}, but {doubt}", premises=self.premises, is_excused=True)
+
+
+@dataclass(frozen=True)
+class View:
+    """Where a step stands, and what has already been settled about how to read it."""
+
+    scope: Scope
+    simple: bool = False
+    choices: Mapping[Hashable, int] = field(default_factory=dict)
+    bound: Mapping[str, Expr] = field(default_factory=dict)
+
+    def start(self) -> Reading:
+        return Reading(self.scope, self.simple, dict(self.choices), dict(self.bound))
+
+    def read(self, tree: Tree) -> tuple[Reading, Expr] | Outcome:
+        """The first well-formed reading of one side, or else why there is none."""
+        clashes = []
+        try:
+            for reading, value in readings(self.start, lambda r: Translator(r).expression(tree)):
+                if not isinstance(value, ShapeError):
+                    return reading, value
+                clashes.append((reading, value))
+        except (NotRead, DerivationError) as error:
+            return Outcome("not-read", str(error))
+        return _ill_formed(clashes)
+
+    def judge(self, left: Tree, right: Tree) -> Outcome:
+        def build(reading: Reading) -> tuple[Equal, list[Assumption]]:
+            translator = Translator(reading)
+            sides = translator.expression(left), translator.expression(right)
+            reading.place = None
+            statement = Equal(*sides)
+            return statement, context_for(statement, reading)
+
+        return _best_of_readings(self.start, build)
+
+
+def _best_of_readings(
+    start: Callable[[], Reading], build: Callable[[Reading], tuple[Equal, list[Assumption]]]
+) -> Outcome:
+    outcomes: list[Outcome] = []
+    clashes = []
+    try:
+        for reading, built in readings(start, build):
+            if isinstance(built, ShapeError):
+                clashes.append((reading, built))
+                continue
+            outcomes.append(_decided(*built, reading))
+            if outcomes[-1].verdict == "proved":
+                return outcomes[-1]
+            if len(outcomes) == MOST_READINGS:
+                return outcomes[0].excused("it can be read in many other ways")
+    except (NotRead, DerivationError) as error:
+        return outcomes[0].excused(str(error)) if outcomes else Outcome("not-read", str(error))
+    if not outcomes:
+        return _ill_formed(clashes)
+    return next((outcome for outcome in outcomes if not outcome.is_wrong), outcomes[0])
+
+
+def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
+    """The clash of the reading that got furthest."""
+    reading, error = max(clashes, key=lambda clash: (not clash[0].doubts, clash[0].visited))
+    shapes = tuple(map(shape_text, error.shapes))
+    premises = tuple(notation_used(reading))
+    outcome = Outcome(
+        "ill-formed", str(error), premises=premises, shapes=shapes, place=reading.place
+    )
+    return outcome.excused(reading.doubts[0]) if reading.doubts else outcome
+
+
+def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) -> Outcome:
+    verdict, context = _verdict(statement, tuple(context))
+    used = [a for a in context if a.name in verdict.assumptions or verdict.status == "refuted"]
+    notation = list(notation_used(reading))
+    premises = (*notation, *(premise_of(assumption, reading) for assumption in used))
+    if verdict.status == "refuted":
+        outcome = Outcome("refuted", premises=premises, counterexample=_tidied(verdict))
+        return outcome.excused(reading.doubts[0]) if reading.doubts else outcome
+    if verdict.status == "undecided":
+        return Outcome("undecided", verdict.reason)
+    unusual = [p.statement.text for p in notation if _is_unusual(p, reading)]
+    names = [*(assumption.name for assumption in used), *unusual, *reading.remarks]
+    return Outcome(
+        "proved",
+        assumptions=tuple(dict.fromkeys(names)),
+        premises=premises,
+        lemmas=tuple(lemma.name for lemma in verdict.lemmas),
+        choices={key: choice for key, choice in reading.choices.items() if isinstance(key, int)},
+    )
+
+
+def _tidied(verdict: kernel.Verdict) -> kernel.Counterexample:
+    """Without values for the indices of sums, which run over every position."""
+    assert verdict.counterexample is not None
+    values = (value for value in verdict.counterexample.values if BOUND not in value.name.text)
+    return replace(verdict.counterexample, values=tuple(values))
+
+
+def _is_unusual(premise: Premise, reading: Reading) -> bool:
+    """A guess at a letter's custom, or a name that the document has taken over."""
+    entry = reading.used.get(premise.name)
+    is_local = any(premise.name in section.names for section in reading.scope.sections)
+    return entry is not None and (entry.origin == "customary" or is_local)
+
+
+@lru_cache(maxsize=4096)
+def _verdict(
+    statement: Equal, context: tuple[Assumption, ...]
+) -> tuple[kernel.Verdict, tuple[Assumption, ...]]:
+    """To write an inverse is to suppose that it exists: that is granted, and listed, if need be."""
+    verdict = proofs.decide(statement, context)
+    stated = [statement, *(part for assumption in context for part in assumption.statements)]
+    needs = [need for part in stated for need in proofs.conditions(part)]
+    if verdict.status != "undecided" or not needs:
+        return verdict, context
+    granted = (*context, *(assume(text(need), need) for need in dict.fromkeys(needs)))
+    return proofs.decide(statement, granted), granted

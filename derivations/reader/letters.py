@@ -1,0 +1,62 @@
+"""Arbitrary matrices, vectors and scalars: declared ones, and guesses at undeclared ones."""
+
+import re
+from collections.abc import Callable
+
+from derivations import functions as fn
+from derivations.expressions import SCALAR, Expr, Shape, Symbol, shape_text
+from derivations.reader.meanings import MATRIX_SHAPES, VECTOR_SHAPES, Entry, Letter
+from derivations.reader.names import Name, shown
+from derivations.reader.reading import Reading
+from derivations.statements import Equal, Invertible, Statement, assume
+
+PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
+    "symmetric": lambda A: (fn.symmetric(A),),
+    "skew-symmetric": lambda A: (Equal(A.T, -A),),
+    "idempotent": lambda A: (fn.idempotent(A),),
+    "invertible": lambda A: (Invertible(A),),
+    "positive": lambda A: (A > 0,),
+    "positive definite": lambda A: (A > 0,),
+    "positive semidefinite": lambda A: (A >= 0,),
+    "orthogonal": lambda A: (fn.orthonormal_columns(A), fn.orthonormal_columns(A.T)),
+    "of orthonormal columns": lambda A: (fn.orthonormal_columns(A),),
+    "of full column rank": lambda A: (fn.full_column_rank(A),),
+    "of full row rank": lambda A: (fn.full_column_rank(A.T),),
+}
+SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if not name.startswith("of "))
+_RANDOM = re.compile(r"[yYεeuzξηδ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
+
+
+def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
+    """By the custom that capitals are matrices."""
+    if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|Y", letter):
+        return (*MATRIX_SHAPES, *VECTOR_SHAPES, SCALAR) if letter in "ZUFT" else MATRIX_SHAPES
+    return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
+
+
+def guess(name: Name, *, is_vector: bool) -> Entry:
+    """An undeclared letter is arbitrary, which is enough to prove with and never to refute."""
+    shapes = usual_shapes(name.letter, is_vector=is_vector)
+    if name.squared or name.indices:
+        shapes = (SCALAR,)
+    letter = Letter(shapes, random=bool(_RANDOM.match(name.letter)))
+    return Entry(letter, "guess", doubt=f"{shown(name)} is not declared: say what it is")
+
+
+def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr:
+    """The letter as a kernel symbol. Its properties join the reading's assumptions."""
+    rows, columns = reading.pick(key, letter.shapes)
+    name = shown(key)
+    result = Symbol(name, rows, columns, random=letter.random and columns == 1)
+    if line is None and not letter.properties:
+        kind = "random" if result.random else "fixed"
+        reading.remarks.append(f"{name} is any {kind} {_noun(result.shape)}")
+    for feature in sorted(letter.properties):
+        reading.assume(assume(f"{name} is {feature}", *PROPERTIES[feature](result)), line)
+    return result
+
+
+def _noun(shape: Shape) -> str:
+    if shape == SCALAR:
+        return "scalar"
+    return f"{shape_text(shape)} {'vector' if shape[1] == 1 else 'matrix'}"

@@ -1,0 +1,97 @@
+"""One `=` with its two sides, and the questions that decide its role."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from derivations import notation as notes
+from derivations.expressions import Expr, Node, Ones, Shape, Symbol
+from derivations.reader.cues import Cue
+from derivations.reader.judging import Outcome, View
+from derivations.reader.meanings import Letter
+from derivations.reader.names import Name, name_of
+from derivations.reader.reading import Reading
+from derivations.reader.scope import Scope
+from derivations.reader.syntax import Tree
+
+
+@dataclass(frozen=True)
+class Side:
+    tree: Tree
+    view: View
+
+    @cached_property
+    def name(self) -> Name | None:
+        return name_of(self.tree)
+
+    @cached_property
+    def written(self) -> list[str]:
+        """The letters as they stand, without their subscripts."""
+        return [token.text for token in self.tree.leaves() if token.kind == "NAME"]
+
+    @cached_property
+    def failure(self) -> Outcome | None:
+        """Why this side cannot be read, even alone."""
+        return self._read if isinstance(self._read, Outcome) else None
+
+    @cached_property
+    def letters(self) -> frozenset[str]:
+        """The arbitrary letters that it depends on, declared or not."""
+        used = {} if isinstance(self._read, Outcome) else self._read[0].used
+        return frozenset(key for key, entry in used.items() if isinstance(entry.meaning, Letter))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every name that it depends on."""
+        return frozenset(() if isinstance(self._read, Outcome) else self._read[0].used)
+
+    @cached_property
+    def symbols(self) -> frozenset[Node]:
+        nodes = () if isinstance(self._read, Outcome) else self._read[1].nodes
+        found = frozenset(node for node in nodes if isinstance(node, Symbol | Ones))
+        return found | {notes.X, notes.beta, notes.eps} if notes.y in found else found
+
+    @property
+    def shape(self) -> Shape | None:
+        return None if isinstance(self._read, Outcome) else self._read[1].shape
+
+    @property
+    def is_zero(self) -> bool:
+        return [token.text for token in self.tree.leaves()] == ["0"]
+
+    @cached_property
+    def _read(self) -> tuple[Reading, Expr] | Outcome:
+        return self.view.read(self.tree)
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Side
+    right: Side
+    cue: Cue
+    line: int
+    latex: str
+    words: str = ""  # of its sentence, up to the formula
+    is_first: bool = True  # in its chain
+    is_last: bool = True
+
+    @property
+    def view(self) -> View:
+        return self.left.view
+
+    @property
+    def scope(self) -> Scope:
+        return self.view.scope
+
+    @property
+    def letters(self) -> frozenset[str]:
+        return self.left.letters | self.right.letters
+
+    @property
+    def brings_new_letters(self) -> bool:
+        """Whether the right side rests on something that the left has nothing to do with."""
+        return bool(self.right.letters - self.left.letters)
+
+    @cached_property
+    def claim(self) -> Outcome:
+        """The kernel's verdict if this is taken for a claim."""
+        return self.view.judge(self.left.tree, self.right.tree)

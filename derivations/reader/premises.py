@@ -1,0 +1,128 @@
+"""The assumptions under which a step is put to the kernel, and how they are reported."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from derivations import notation as notes
+from derivations.expressions import Covariance, Expectation, Node, Unit, substitute
+from derivations.reader.cues import EVERYTHING, MOMENTS
+from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed
+from derivations.reader.names import shown
+from derivations.reader.reading import Reading
+from derivations.reader.records import Premise
+from derivations.reader.scope import Hypothesis
+from derivations.reader.sums import BOUND
+from derivations.reader.translation import Translator
+from derivations.records import Formula
+from derivations.statements import Assumption, Equal, assume
+from derivations.typeset import latex, text
+
+_SIMPLE_MODEL = assume(
+    "simple regression",
+    Equal(notes.y, INTERCEPT * notes.ones + SLOPE * PREDICTOR + notes.eps),
+)
+_PI_POSITIVE = assume("π > 0", PI > 0)
+_SHAPES = Premise(
+    "shapes",
+    Formula(
+        "X is n×k and fixed, with k = p + 1",
+        r"X \text{ is } n \times k \text{ and fixed, with } k = p + 1",
+    ),
+)
+
+
+def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
+    """Everything in force that bears on the statement, with the weakest first."""
+    has_moments = any(isinstance(node, Expectation | Covariance) for node in statement.nodes)
+    involved = {*reading.used, EVERYTHING, *[MOMENTS] * has_moments}
+    doubts = reading.scope.doubts_in_force()
+    reading.doubts += [doubt.reason for doubt in doubts if doubt.about & involved]
+    withdrawn = {doubt.suspends for doubt in doubts}
+    for hypothesis in _relevant(reading, involved):
+        withdrawn.add(hypothesis.replaces)
+        _suppose(hypothesis, reading)
+    own = [*reading.assumptions.values(), *_distinct_indices(statement)]
+    nodes = {node for tree in (statement, *own) for node in tree.nodes}
+    usual = _usual(nodes, has_moments=has_moments, simple=reading.simple)
+    return [*(assumption for assumption in usual if assumption.name not in withdrawn), *own]
+
+
+def _usual(nodes: set[Node], *, has_moments: bool, simple: bool) -> Iterator[Assumption]:
+    has_errors = notes.eps in nodes or (notes.y in nodes and has_moments)
+    has_model = notes.y in nodes and has_errors
+    if notes.X in nodes or (has_model and not simple):
+        yield from (notes.RANK, notes.DF, notes.INT)
+    elif {notes.n, notes.k} <= nodes:
+        yield notes.DF
+    if has_model or (notes.y in nodes and nodes & {notes.beta, INTERCEPT, SLOPE}):
+        yield _SIMPLE_MODEL if simple else notes.MODEL
+    if notes.p in nodes:
+        yield notes.SLOPES
+    if notes.sigma2 in nodes or (has_errors and has_moments):
+        yield notes.SIGMA
+    if has_errors and has_moments:
+        yield from (notes.A1, notes.A2)
+    if notes.eps0 in nodes and has_moments:
+        yield notes.NEW_ERROR
+    if PI in nodes:
+        yield _PI_POSITIVE
+
+
+def _relevant(reading: Reading, involved: set[str]) -> list[Hypothesis]:
+    """Those about the model, and those linked to the step by a chain of shared letters."""
+    hypotheses = reading.scope.hypotheses_in_force()
+    letters = set(involved)
+    for _ in range(3):
+        letters.update(*(h.letters for h in hypotheses if h.letters & letters))
+    is_random = bool({"y", "ε"} & involved)
+    concerns = {"": False, "model": is_random, "A1": MOMENTS in involved, "A2": MOMENTS in involved}
+    return [
+        h
+        for h in hypotheses
+        if concerns[h.replaces] or (not h.replaces and (not h.letters or h.letters & letters))
+    ]
+
+
+def _suppose(hypothesis: Hypothesis, reading: Reading) -> None:
+    doubts_before = len(reading.doubts)
+    reading.doubts.append(f"the hypothesis of line {hypothesis.line} does not fit this step")
+    translator = Translator(reading)
+    left, right = translator.expression(hypothesis.left), translator.expression(hypothesis.right)
+    if hypothesis.replaces == "A2":  # y and ε differ by a constant
+        left = substitute(left, {notes.y: notes.eps})
+    statement = Equal(left, right)
+    del reading.doubts[doubts_before]
+    reading.assume(assume(text(statement), statement), hypothesis.line)
+
+
+def _distinct_indices(statement: Equal) -> Iterator[Assumption]:
+    """Two index letters in one step mean two different positions."""
+    free = [n for n in statement.nodes if isinstance(n, Unit) and not n.name.endswith(BOUND)]
+    for first, second in combinations(sorted(free, key=lambda unit: unit.name), 2):
+        if first.dim == second.dim and first.name[0].isdigit() == second.name[0].isdigit():
+            yield assume(f"{first.name} ≠ {second.name}", Equal(first.T @ second, 0))
+
+
+def premise_of(assumption: Assumption, reading: Reading) -> Premise:
+    statement = Formula(text(assumption), latex(assumption))
+    return Premise(assumption.name, statement, reading.lines.get(assumption.name))
+
+
+def notation_used(reading: Reading) -> Iterator[Premise]:
+    """The definitions that the step was read with."""
+    for key, entry in reading.used.items():
+        if isinstance(entry.meaning, Defined) and key in reading.bodies:
+            written = f"{shown(entry.meaning.name)} = {text(reading.bodies[key])}"
+            yield Premise(shown(key), Formula(written, entry.meaning.latex), entry.line)
+        elif isinstance(entry.meaning, Fixed) and key == "X":
+            yield _shapes(reading)
+
+
+def _shapes(reading: Reading) -> Premise:
+    count = reading.lookup("p")
+    if count and count.meaning == Fixed(notes.k):
+        written = Formula(
+            "X is n×p and fixed, so k = p", r"X \text{ is } n \times p \text{ and fixed, so } k = p"
+        )
+        return Premise("shapes", written, count.line)
+    return _SHAPES

@@ -1,0 +1,105 @@
+"""Decide what an `=` is doing, and give it its verdict.
+
+It may define a name (`defining`), state a hypothesis (`supposing`) or pose an equation to
+solve (`solving`). If it does none of these it is a claim, and the kernel decides it.
+"""
+
+from dataclasses import replace
+
+from derivations.reader import defining, solving, supposing
+from derivations.reader.cues import Cue
+from derivations.reader.judging import Outcome
+from derivations.reader.links import Link, Side
+from derivations.reader.names import shown
+
+
+def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
+    solving.note_derivative(link)
+    if link.cue is Cue.MENTION:
+        return link.claim.excused("the text does not assert it outright")
+    return (
+        solving.stationary_point(link, follows_derivative=follows_derivative)
+        or (supposing.supposition(link) if link.cue is Cue.TEST else None)
+        or _data(link)
+        or _solved_for(link)
+        or defining.definition(link)
+        or supposing.supposition(link)
+        or _claim(link)
+    )
+
+
+def _is_number(side: Side) -> bool:
+    return not any(token.kind in ("NAME", "OPERATOR") for token in side.tree.leaves())
+
+
+def _is_data(side: Side) -> bool:
+    numbers = [token.text for token in side.tree.leaves() if token.kind == "NUMBER"]
+    if _is_number(side):
+        return bool(set(numbers) - {"0", "1", "11"})
+    return any(float(number[:15]) > 11 for number in numbers)
+
+
+def _data(link: Link) -> Outcome | None:
+    """SSE = 4.2 reports a number from some data set; it neither defines nor claims."""
+    name = link.left.name
+    if name is None or name.key in supposing.SIZES or link.left.letters:
+        return None
+    if _is_number(link.right) and _is_data(link.right) and link.claim.verdict != "proved":
+        return Outcome("given", f"a value of {shown(name)} for particular data")
+    return None
+
+
+def _solved_for(link: Link) -> Outcome | None:
+    """In "so b = (X'X)⁻¹X'y" the unknown is found, not defined: the solution must be right."""
+    name = link.left.name
+    is_unknown = name is not None and name.key == "b" and bool(link.left.letters)
+    if not (is_unknown and link.scope.here.solving) or link.cue is Cue.DEFINE:
+        return None
+    outcome = solving.at_optimum(link) or link.claim
+    if outcome.verdict == "given":
+        defining.definition(link)
+    return outcome
+
+
+def _claim(link: Link) -> Outcome:
+    link.scope.here.has_claims = True
+    outcome = link.claim
+    if not (outcome.is_wrong or outcome.is_excused):
+        return outcome
+    if optimum := solving.at_optimum(link):
+        return optimum
+    if _may_be_condition(link):
+        supposing.suppose(link)
+        return Outcome(
+            "undecided", "not true of every such matrix; taken as a condition from here on"
+        )
+    return outcome.excused(doubt) if outcome.is_wrong and (doubt := _doubt(link)) else outcome
+
+
+def _may_be_condition(link: Link) -> bool:
+    """ "... so DX = 0", in a passage that asks what D has to satisfy."""
+    own = link.left.letters & set(link.left.written)
+    is_fitting = link.claim.verdict != "ill-formed"
+    return bool(own) and is_fitting and not link.right.letters and link.scope.here.constraining
+
+
+def _doubt(link: Link) -> str:
+    if _is_data(link.left) or _is_data(link.right):
+        return "its numbers may come from particular data"
+    if link.words.rstrip().endswith(" of"):
+        return "its left side may be partly in words"
+    if _may_be_other_estimator(link):
+        return "β̂ may be another estimator here"
+    for scope in link.scope.reopened():
+        view = replace(link.view, scope=scope)
+        if view.judge(link.left.tree, link.right.tree).verdict == "proved":
+            return "true under what an earlier section supposed: say so again if it still holds"
+    return ""
+
+
+def _may_be_other_estimator(link: Link) -> bool:
+    """Solving for the ridge estimator, people write β̂ before they have redefined it."""
+    entry = link.scope.lookup("β̂")
+    is_standard = entry is not None and entry.origin == "notes"
+    is_written = "β̂" in link.left.written + link.right.written
+    return is_standard and is_written and link.scope.here.solving and bool(link.letters - {"b"})

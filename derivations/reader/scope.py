@@ -1,0 +1,138 @@
+"""What a document has said so far, and how long each thing that it says stays in force.
+
+"Suppose X'X = I" holds to the end of its section or problem. But a section that makes no use
+of what it supposes, such as a list of assumptions, must have meant it for later: it passes
+to the enclosing section. A document's own letters last until they are defined again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from derivations.expressions import Dim
+from derivations.reader.meanings import Entry, simple_regression, standard
+from derivations.reader.syntax import Tree
+
+MOST_HYPOTHESES = 30  # the latest that are kept in view
+REMEMBERED_SECTIONS = 3
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    left: Tree
+    right: Tree
+    line: int
+    letters: frozenset[str]  # the document's own; none if it is about the model alone
+    replaces: str = ""  # a standard assumption
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason not to call a step wrong if it involves one of the names `about`."""
+
+    reason: str
+    about: frozenset[str]
+    suspends: str = ""  # a standard assumption
+    is_setting: bool = False  # stated as a supposition, so it may outlive its section
+
+
+@dataclass(eq=False)
+class Section:
+    level: int
+    names: dict[str, Entry] = field(default_factory=dict)  # that override the notes' own
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    simple: bool = False
+    derivative: Tree | None = None  # the latest
+    solving: bool = False
+    constraining: bool = False  # the text is looking for a condition on its own letters
+    has_claims: bool = False
+    mentioned: set[str] = field(default_factory=set)  # names that have stood left of an =
+
+
+@dataclass
+class Scope:
+    sections: list[Section] = field(default_factory=lambda: [Section(0)])
+    closed: list[Section] = field(default_factory=list)
+    names: dict[str, Entry] = field(default_factory=dict)
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    sizes: list[Dim] = field(default_factory=lambda: ["n", "k"])
+    settled: set[str] = field(default_factory=set)  # standard names that the document confirmed
+
+    @property
+    def here(self) -> Section:
+        return self.sections[-1]
+
+    def enter(self, level: int) -> None:
+        while self.here.level >= level:
+            self._leave(self.sections.pop())
+        self.sections.append(Section(level))
+
+    def _leave(self, section: Section) -> None:
+        if not section.has_claims:
+            self.here.names |= section.names
+            self.here.hypotheses += section.hypotheses
+            self.here.doubts += [doubt for doubt in section.doubts if doubt.is_setting]
+            self.here.simple |= section.simple
+            self.here.mentioned |= section.mentioned
+        elif section.names or section.hypotheses or section.simple:
+            self.closed = [*self.closed, section][-REMEMBERED_SECTIONS:]
+        self.here.has_claims |= section.has_claims
+        if section.level > 8:  # the parts of one problem work towards one solution
+            self.here.derivative = section.derivative or self.here.derivative
+
+    def reopened(self) -> Iterator[Scope]:
+        """This scope as it would be if a recent section's suppositions still held."""
+        for section in reversed(self.closed):
+            sections = [*self.sections[:-1], section, self.here]
+            yield Scope(sections, [], self.names, self.hypotheses, self.sizes, self.settled)
+
+    def lookup(self, key: str, *, simple: bool = False) -> Entry | None:
+        tables = [section.names for section in reversed(self.sections)]
+        tables += [self.names, simple_regression() if simple else {}, standard()]
+        return next((table[key] for table in tables if key in table), None)
+
+    def define(self, key: str, entry: Entry, *, lasting: bool = False) -> None:
+        usual = standard().get(key)
+        if usual and usual.origin == "notes" and not lasting:
+            self.here.names[key] = entry
+        else:
+            self.names[key] = entry
+        self.here.mentioned.add(key)
+
+    def forget_hypotheses_on(self, key: str) -> None:
+        self.hypotheses[:] = [known for known in self.hypotheses if key not in known.letters]
+        for section in self.sections:
+            section.hypotheses[:] = [h for h in section.hypotheses if key not in h.letters]
+
+    def suppose(self, hypothesis: Hypothesis) -> None:
+        if hypothesis.letters and not hypothesis.replaces:
+            self.hypotheses.append(hypothesis)
+        else:
+            self.here.hypotheses.append(hypothesis)
+            self.here.has_claims = False
+
+    def hypotheses_in_force(self) -> list[Hypothesis]:
+        stated = [*self.hypotheses, *(h for section in self.sections for h in section.hypotheses)]
+        latest = {h.replaces: h for h in stated}
+        return [h for h in stated if not h.replaces or latest[h.replaces] is h][-MOST_HYPOTHESES:]
+
+    def doubt(self, doubt: Doubt) -> None:
+        if all(
+            doubt.about != known.about or doubt.suspends != known.suspends
+            for known in self.here.doubts
+        ):
+            self.here.doubts.append(doubt)
+
+    def doubts_in_force(self) -> list[Doubt]:
+        replaced = {hypothesis.replaces for hypothesis in self.hypotheses_in_force()} - {""}
+        doubts = (doubt for section in self.sections for doubt in section.doubts)
+        return [doubt for doubt in doubts if doubt.suspends not in replaced]
+
+    @property
+    def is_simple(self) -> bool:
+        return any(section.simple for section in self.sections)
+
+    def was_mentioned(self, key: str) -> bool:
+        return any(key in section.mentioned for section in self.sections)

@@ -1,0 +1,124 @@
+"""The many ways to write each thing, and the one that the reader keeps."""
+
+import re
+
+HAT, BAR, TILDE, CHECK = "\u0302", "\u0304", "\u0303", "\u030c"
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _table(**spellings: str) -> dict[str, str]:
+    return {spelling: kind for kind, listed in spellings.items() for spelling in listed.split()}
+
+
+_GREEK = (
+    "alpha=α beta=β gamma=γ delta=δ epsilon=ε varepsilon=ε zeta=ζ eta=η theta=θ vartheta=θ "
+    "iota=ι kappa=κ lambda=λ mu=μ nu=ν xi=ξ pi=π rho=ρ sigma=σ tau=τ phi=φ varphi=φ chi=χ "
+    "psi=ψ omega=ω Gamma=Γ Delta=Δ Theta=Θ Lambda=Λ Xi=Ξ Pi=Π Sigma=Σ Phi=Φ Psi=Ψ Omega=Ω "
+    "ell=ℓ"
+)
+GREEK = dict(pair.split("=") for pair in _GREEK.split())
+OPERATORS = _table(
+    E="E Ex Exp EE",
+    Var="Var var VAR",
+    Cov="Cov cov COV",
+    tr="tr Tr trace Trace",
+    rank="rank Rank rk",
+    log="log ln",
+    exp="exp",
+    sqrt="sqrt",
+    unsupported="det diag argmin argmax arg min max lim plim sup inf span Pr Corr corr Cor cor "
+    "sign sgn dim col vec sin cos prod int",
+)
+LONG_NAMES = _table(
+    SSE="SSE SSRes",
+    RSS="RSS",
+    SSR="SSR",
+    SSReg="SSReg RegSS MSS SSM",
+    ESS="ESS",
+    SST="SST TSS SSTO SYY",
+    MSE="MSE",
+    MSR="MSR",
+    SS="SS",
+    MS="MS",
+    SE="SE se",
+    SD="SD sd",
+    Bias="Bias bias",
+    VIF="VIF",
+    PRESS="PRESS",
+    AIC="AIC",
+    BIC="BIC",
+    df="df",
+    Sxx="Sxx SXX",
+    Sxy="Sxy SXY",
+)
+# What may be typed as a run of letters, without a backslash.
+WORDS = {
+    **{word: word for word in (*OPERATORS, *LONG_NAMES) if word not in ("E", "Ex", "EE", "df")},
+    **{name: letter for name, letter in GREEK.items() if len(name) > 2},
+    "eps": "ε",
+    "sum": "sum",
+    **{f"{word}hat": letter + HAT for word, letter in _table(β="beta", y="y", σ="sigma").items()},
+    "ybar": "y" + BAR,
+    "xbar": "x" + BAR,
+}
+ACCENTS = {
+    **dict.fromkeys(_commands("hat widehat"), HAT),
+    **dict.fromkeys(_commands("bar overline"), BAR),
+    **dict.fromkeys(_commands("tilde widetilde"), TILDE),
+    **dict.fromkeys(_commands("check breve"), CHECK),
+}
+TYPED_ACCENTS = {"hat": HAT, "bar": BAR, "tilde": TILDE}  # as in beta_hat
+BOLD = _commands("boldsymbol mathbf bm pmb vec underline utilde mathbfit symbf mathds mathbbm bold")
+WORD_FONTS = _commands("operatorname operatorname* mathrm mathsf mathit mathop mathtt")
+TEXT_FONTS = _commands("text textrm textit textbf textsf textup textnormal mbox intertext emph")
+TRANSPARENT = _commands("boxed ensuremath cancel bcancel smash lefteqn mathord mathnormal Aboxed")
+DROPPED_WITH_ARGUMENT = _commands("label tag tag* color vphantom phantom hphantom eqref ref vspace")
+SIZES = _commands(
+    "left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr bigm"
+)
+IGNORED = {" ", "~", "`", "\\ ", "\\\n", "\u200b"} | _commands(
+    ", ; : ! > displaystyle textstyle limits nolimits nonumber notag qed qedhere square "
+    "blacksquare Box checkmark rm bf sf it thinspace allowbreak hfill"
+)
+TRANSPOSES = {"T", "t", r"\top", r"\intercal", r"\prime", r"\T", "'", "⊤", r"\transpose"}
+SIGNS = _table(
+    PLUS="+",
+    MINUS="- − –",
+    TIMES=r"\cdot \times * · × ⋅ \ast",
+    SLASH=r"/ \div",
+    PRIME=r"' ′ ’ \T \transpose",
+    OPEN=r"( [ \{ \lbrack \lbrace",
+    CLOSE=r") ] \} \rbrack \rbrace",
+    LBRACE="{",
+    RBRACE="}",
+    COMMA=",",
+    BAR=r"| \mid \vert \lvert \rvert",
+    NORM=r"\| \Vert \lVert \rVert ‖",
+    LANGLE=r"\langle ⟨",
+    RANGLE=r"\rangle ⟩",
+    SUM=r"\sum ∑",
+    PARTIAL=r"\partial ∂",
+    NABLA=r"\nabla ∇",
+    DOTS=r"\dots \ldots \cdots \vdots \ddots \dotsc \dotsb …",
+    EQUALS=r"= \equiv ≡",
+    DEFINES=r"\coloneqq \coloneq \triangleq \doteq \eqqcolon ≔ ≜",
+    RELATION=r"< > \le \leq \ge \geq \leqslant \geqslant \lt \gt \ne \neq \not \approx \propto "
+    r"\sim \simeq \in \notin \perp \subset \subseteq \succ \succeq \prec \preceq \to \rightarrow "
+    "≤ ≥ ≠ ≈ ∝ ∼ ∈ ⊥ →",
+    SO=r"\Rightarrow \implies \Longrightarrow \therefore \leadsto ⇒ ⟹ ∴",
+    IFF=r"\iff \Leftrightarrow \Longleftrightarrow ⇔ ⟺",
+    ALIGN="&",
+    ROW=r"\\ \cr \newline",
+    GAP=r"\quad \qquad \enspace",
+    STOP=". ; : ?",
+)
+# In a formula, text that starts with one of these joins clauses; other text names a quantity.
+CONNECTIVE = re.compile(
+    r"and|or|so|thus|hence|therefore|then|since|because|as|by|using|use|from|where|with|for|if"
+    r"|when|whenever|iff|i\.e\.|which|that|such|subject|s\.t\.|is|are|gives?|implies|but"
+    r"|while|under|let|define|otherwise|we|the|in|at|to|of|now|also|note|recall",
+    re.IGNORECASE,
+)

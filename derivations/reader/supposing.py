@@ -1,0 +1,191 @@
+"""Hypotheses: the model, the law of the errors, and conditions on a document's own letters."""
+
+import re
+from dataclasses import replace
+
+from derivations.reader.cues import EVERYTHING, MOMENTS, Cue
+from derivations.reader.declarations import count_columns, make_random
+from derivations.reader.judging import Outcome
+from derivations.reader.letters import usual_shapes
+from derivations.reader.links import Link, Side
+from derivations.reader.meanings import SQUARE_SHAPES, Defined, Entry, Letter
+from derivations.reader.names import Name, arguments_of, formula, name_of
+from derivations.reader.scope import Doubt, Hypothesis, Scope
+
+_PARAMETERS = frozenset({"β", "σ"})
+SIZES = frozenset({"n", "p", "k", "N", "K"})
+_ERRORS = frozenset({"ε", "u", "e", "η", "w", "v", "ξ"})
+
+
+def supposition(link: Link) -> Outcome | None:
+    """The outcome if this link states part of the model or a hypothesis; otherwise None."""
+    if link.cue is Cue.TEST or _fixes_parameter(link):
+        link.scope.doubt(
+            Doubt(f"line {link.line} states a hypothesis about β or σ", _PARAMETERS | {MOMENTS})
+        )
+        return Outcome("given", "a hypothesis")
+    if outcome := _size(link) or _model(link):
+        return outcome
+    is_condition = link.cue is Cue.ASIDE and _is_condition(link)
+    if link.cue is Cue.SUPPOSE or (link.cue is Cue.DEFINE and link.is_first) or is_condition:
+        return suppose(link)
+    return None
+
+
+def _fixes_parameter(link: Link) -> bool:
+    """β_j = 0 is never offered as an identity."""
+    name = link.left.name
+    is_bare = name is not None and name.letter in _PARAMETERS and not link.right.failure
+    is_stated = link.cue in (Cue.SUPPOSE, Cue.DEFINE) and not (name and name.label)
+    is_constant = not link.right.names & {"X", "y", "ε"}
+    return is_bare and is_constant and not is_stated and link.claim.verdict != "proved"
+
+
+def _is_condition(link: Link) -> bool:
+    """After "with" or "where", a fact about arbitrary letters can only be a condition on them."""
+    return bool(
+        link.letters & {*link.left.written, *link.right.written}
+        or _moment_of(link.left) in link.letters
+    )
+
+
+def _size(link: Link) -> Outcome | None:
+    """Equations that say how the columns of X are counted, or how many there are."""
+    scope, left = link.scope, link.left
+    written = "".join(token.text for token in link.right.tree.leaves())
+    if [token.text for token in left.tree.leaves()] == ["rank", "X"] and link.is_first:
+        if "columns" not in scope.settled and re.fullmatch(r"[pkK](\+1)?", written):
+            count_columns(written, scope, link.line)
+            return Outcome("given", f"X has {written} independent columns")
+        return None
+    if left.name is None or left.name.key not in SIZES or not link.is_first:
+        return None
+    if {left.name.key, written} in ({"p", "k+1"}, {"k", "p+1"}):
+        count_columns(written, scope, link.line)
+        count_columns(left.name.key, scope, link.line)
+    elif (left.name.key, written) == ("p", "1"):
+        scope.here.simple = True
+    elif link.claim.verdict != "proved" and (link.cue is not Cue.CLAIM or not link.right.written):
+        scope.doubt(
+            Doubt(f"line {link.line} fixes a size", frozenset({EVERYTHING}), is_setting=True)
+        )
+    else:
+        return None
+    return Outcome("given", "a size")
+
+
+def _moment_of(side: Side) -> str | None:
+    """The z of E(z) or Var(z)."""
+    tree = side.tree
+    if (
+        tree.kind != "product"
+        or len(tree.children) != 2
+        or tree.token.text not in ("E", "Var", "Cov", "V")
+    ):
+        return None
+    inside = tree.children[1]
+    name = name_of(arguments_of(inside)[0] if inside.kind == "bracket" else inside)
+    return name.letter if name else None
+
+
+def _part_of_model(link: Link) -> str:
+    """The standard assumption, if any, that has the same left side as this link."""
+    left = link.left
+    if left.name and left.name.letter in ("y", "Y") and not left.name.squared:
+        is_whole = not left.name.label or bool(left.name.indices)
+        return "model" if is_whole and "β" in link.right.written else ""
+    is_about_errors = bool(left.names & {"ε", "y"}) and "X" not in left.names
+    if (
+        is_about_errors
+        and left.tree.token.text == "E"
+        and left.shape == ("n", "n")
+        and "y" not in left.names
+    ):
+        return "A2"  # E(εε')
+    if not (is_about_errors and _moment_of(left)):
+        return ""
+    return "A1" if left.tree.token.text == "E" else "A2"
+
+
+def _model(link: Link) -> Outcome | None:
+    part = _part_of_model(link) if link.is_first else ""
+    if not part:
+        return None
+    if part == "model":
+        link = _with_named_error(link)
+    if link.claim.verdict == "proved":
+        is_restated = (part == "model" or "y" not in link.left.names) and link.is_last
+        return (
+            Outcome("given", f"restates the standard assumption: {part}") if is_restated else None
+        )
+    is_beyond_standard = link.brings_new_letters or link.claim.verdict == "not-read"
+    if link.cue is Cue.SUPPOSE or is_beyond_standard or link.claim.is_excused:
+        return suppose(link, replaces=part)
+    return None
+
+
+def _with_named_error(link: Link) -> Link:
+    """In y = Xβ + e, the e is the error, whatever it usually is."""
+    *others, last = link.right.written
+    if last in _ERRORS - {"ε"} and set(others) <= {"X", "x", "β"}:
+        meaning = Defined(Name(last), formula("ε"), rf"{last} = \varepsilon")
+        link.scope.define(last, Entry(meaning, "document", link.line))
+    return refreshed(link)
+
+
+def refreshed(link: Link) -> Link:
+    """The same link, to be read again now that the scope has changed."""
+    return replace(link, left=replace(link.left), right=replace(link.right))
+
+
+def suppose(link: Link, *, replaces: str = "") -> Outcome:
+    if (subject := _moment_of(link.left)) and not replaces:
+        make_random(subject, link.scope, link.line)
+    _adopt_letters(
+        refreshed(link),
+        is_covariance=link.left.tree.token.text in ("Var", "Cov") or replaces == "A2",
+    )
+    link = refreshed(link)
+    if link.claim.verdict == "proved":
+        return Outcome("given", "a hypothesis, which holds anyway")
+    if link.claim.verdict == "ill-formed" and link.left.name is None:
+        return link.claim
+    has_index = any(name.indices for name in _names_within(link))
+    if link.left.failure or link.right.failure or link.claim.shapes or has_index:
+        unread_supposition(link.scope, link.line, link.letters, replaces=replaces)
+        return Outcome("given", "a hypothesis that hatlab cannot use")
+    link.scope.suppose(
+        Hypothesis(link.left.tree, link.right.tree, link.line, link.letters, replaces)
+    )
+    return Outcome(
+        "given", f"replaces the standard assumption: {replaces}" if replaces else "a hypothesis"
+    )
+
+
+def _names_within(link: Link) -> list[Name]:
+    trees = [link.left.tree, link.right.tree]
+    for tree in trees:
+        trees += tree.children
+    if any(tree.kind == "SUM" for tree in trees):
+        return []
+    return [name for tree in trees if (name := name_of(tree))]
+
+
+def unread_supposition(
+    scope: Scope, line: int, letters: frozenset[str], *, replaces: str = ""
+) -> None:
+    about = letters if letters and not replaces else {MOMENTS if replaces else EVERYTHING}
+    reason = f"hatlab could not use the hypothesis of line {line}"
+    scope.doubt(
+        Doubt(reason, frozenset(about), suspends=replaces * (replaces != "model"), is_setting=True)
+    )
+
+
+def _adopt_letters(link: Link, *, is_covariance: bool) -> None:
+    """The μ of E(z) = μ and the Σ of Var(ε) = Σ need no declaration of their own."""
+    undeclared = [key for key in link.right.letters if link.scope.lookup(key) is None]
+    if undeclared == ["μ"]:
+        link.scope.define("μ", Entry(Letter(usual_shapes("μ")), "document", link.line))
+    elif is_covariance and len(undeclared) == 1 and undeclared[0][0].isupper():
+        letter = Letter(SQUARE_SHAPES, frozenset({"positive definite"}))
+        link.scope.define(undeclared[0], Entry(letter, "document", link.line))

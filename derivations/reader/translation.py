@@ -1,0 +1,255 @@
+"""Turn a syntax tree into a kernel expression, asking the reading at every fork."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import takewhile
+
+from derivations import functions as fn
+from derivations import notation as notes
+from derivations.expressions import Expr, Ones, as_expr
+from derivations.reader import calculus, sums
+from derivations.reader.arithmetic import ZERO, added, multiplied, negated, raised, reciprocal, root
+from derivations.reader.errors import NotRead
+from derivations.reader.names import Name, arguments_of, name_of, peeled, shown
+from derivations.reader.resolution import Resolver
+from derivations.reader.syntax import Tree, parse
+from derivations.reader.tokens import Token
+
+LONGEST_NUMBER = 15  # digits
+
+_OPERATORS: dict[str, Callable[[Expr], Expr]] = {
+    "E": fn.E,
+    "Var": fn.Var,
+    "Cov": fn.Var,
+    "tr": fn.tr,
+    "rank": fn.rank,
+    "log": fn.log,
+    "exp": fn.exp,
+    "sqrt": fn.sqrt,
+}
+_USUALLY_FUNCTIONS = re.compile(r"[fghlLℓNpPQSφΦ]|[A-Za-z]{2}.*")
+
+Factors = Sequence[Tree]
+
+
+@dataclass(frozen=True)
+class Translator(Resolver):
+    def expression(self, tree: Tree) -> Expr:
+        self.reading.visit()
+        match tree.kind:
+            case "terms":
+                return added([self.expression(child) for child in tree.children])
+            case "signed" | "negative":
+                value = self.expression(tree.children[1])
+                return negated(value) if tree.token.kind == "MINUS" else value
+            case "product":
+                return self.product(tree.children)
+        return self.product([tree])
+
+    def product(self, factors: Factors) -> Expr:
+        values: list[Expr] = []
+        while factors:
+            if factors[0].kind == "TIMES":
+                factors = factors[1:]
+                continue
+            start = factors[0].token
+            value, factors = self._next_value(factors)
+            values.append(value)
+            if not self.within:
+                self.reading.place = start
+        if not values:
+            raise NotRead("an operator has nothing to act on")
+        return multiplied(values)
+
+    def _next_value(self, factors: Factors) -> tuple[Expr, Factors]:
+        """The first factor, or the operator at the front with all that it acts on; and the rest."""
+        first, rest = factors[0], factors[1:]
+        core, scripts = peeled(first)
+        if first.kind == "SLASH":
+            return self._divisor(first.token, rest)
+        if derivative := calculus.derivative_at_front(self, factors):
+            return derivative
+        if core.kind == "SUM":
+            return sums.summed(self, scripts, rest), ()
+        if operator := self._operator(core, scripts, rest):
+            return self._applied(operator, core.token, rest)
+        if rest and (value := self._called(first, rest[0])) is not None:
+            return value, rest[1:]
+        return self._factor(core, scripts), rest
+
+    def _divisor(self, slash: Token, rest: Factors) -> tuple[Expr, Factors]:
+        """In a/2b the b may be above the line or below it."""
+        value, after = self._next_value(rest)
+        run = list(takewhile(lambda tree: tree.kind not in ("TIMES", "SLASH"), after))
+        reaches = bool(run) and self.forks(slash)
+        if reaches:
+            self.reading.remarks.append("all that follows / is read as the divisor")
+            value, after = multiplied([value, self.product(run)]), after[len(run) :]
+        return reciprocal(value), after
+
+    def _operator(self, core: Tree, scripts: Sequence[Token], rest: Factors) -> str | None:
+        text = core.token.text
+        if core.kind == "NAME" and rest and not self.knows(text):
+            is_variance = text == "V" and rest[0].kind == "bracket"
+            text = "Var" if is_variance else text
+            if not (is_variance or text == "E"):
+                return None
+        elif core.kind != "OPERATOR":
+            return None
+        if text not in _OPERATORS or scripts:
+            raise NotRead(f"hatlab does not read {text}{' with a script' * bool(scripts)}")
+        return text
+
+    def _applied(self, operator: str, token: Token, rest: Factors) -> tuple[Expr, Factors]:
+        bracket, scripts = peeled(rest[0]) if rest else (None, [])
+        if (
+            bracket is None
+            or bracket.kind not in ("bracket", "braced")
+            or self._reaches_on(operator, token, rest)
+        ):
+            operand = list(takewhile(_is_operand, rest))
+            return _OPERATORS[operator](self.product(operand)), rest[len(operand) :]
+        if operator in ("E", "Var", "Cov"):
+            self._check_moment(bracket)
+        values = [self.expression(argument) for argument in arguments_of(bracket)]
+        if len(values) == 2 and operator == "Cov":
+            value = ZERO if ZERO in values else fn.Cov(*values)
+        elif len(values) == 1:
+            value = _OPERATORS[operator](values[0])
+        else:
+            raise NotRead(f"{operator} has {len(values)} arguments")
+        return self._scripted(value, scripts), rest[1:]
+
+    def _reaches_on(self, operator: str, token: Token, rest: Factors) -> bool:
+        """Books write E(y − μ)² and E(b − β)(b − β)' for the mean of the whole."""
+        has_power = rest[0].kind == "POWER" or (operator == "E" and rest[0].kind == "PRIME")
+        has_twin = len(rest) > 1 and peeled(rest[1])[0].kind == "bracket"
+        if operator not in ("E", "tr") or not (has_power or has_twin):
+            return False
+        if reaches := self.forks(token):
+            self.reading.remarks.append(f"{operator} is read as acting on the whole product")
+        return reaches
+
+    def _check_moment(self, bracket: Tree) -> None:
+        """X is fixed here, so a condition on it changes nothing."""
+        names = {token.text for token in bracket.children[0].leaves() if token.kind == "NAME"}
+        if "X" in names and names <= set("XYZabcμ"):
+            self.reading.doubts.append("X may be a random variable here, not the design matrix")
+        for conditions in bracket.children[1:]:
+            for condition in conditions.children:
+                name = name_of(condition)
+                if not name or name.letter not in ("X", "x", "Z", "β", "σ"):
+                    raise NotRead("only conditions on the design are read")
+
+    def _called(self, head: Tree, call: Tree) -> Expr | None:
+        """S(b) or SE(β̂), unless it is a product such as σ²(I − H)."""
+        bracket, scripts = peeled(call)
+        name = name_of(head)
+        if name is None or bracket.kind != "bracket":
+            return None
+        whole = name_of(Tree("product", head.token, (head, bracket)))
+        function = replace(name, arguments=("β",))
+        if whole and not whole.takes_parameters and self.knows(whole.key):
+            return self._scripted(self.value(whole), scripts)
+        if self.knows(function.key) and (whole or not self.knows(name.key)):
+            values = [self.expression(argument) for argument in arguments_of(bracket)]
+            return self._scripted(self.value(function, values), scripts)
+        is_function = whole is not None or not self.knows(name.key)
+        if is_function and _USUALLY_FUNCTIONS.fullmatch(name.letter):
+            raise NotRead(f"the function {shown(name)} is not defined")
+        return None
+
+    def _factor(self, core: Tree, scripts: Sequence[Token]) -> Expr:
+        match core.kind:
+            case "NAME":
+                value, scripts = self._name(core.token, scripts)
+            case "NUMBER":
+                value, scripts = self._number(core.token, scripts)
+            case "norm":
+                value, scripts = self._norm(core, scripts)
+            case _:
+                value = self._compound(core)
+        return self._scripted(value, scripts)
+
+    def _name(self, token: Token, scripts: Sequence[Token]) -> tuple[Expr, Sequence[Token]]:
+        first = scripts[0] if scripts else token
+        if token.text == "e" and first.kind == "POWER" and not first.text.isdigit():
+            return fn.exp(self.expression(parse(first.inner))), scripts[1:]
+        function = Name(token.text, arguments=("β",))
+        if first.kind != "SUB" and self.knows(function.key) and not self.knows(token.text):
+            return self.value(function), scripts  # S for S(β)
+        return self.named(token, scripts)
+
+    def _number(self, token: Token, scripts: Sequence[Token]) -> tuple[Expr, Sequence[Token]]:
+        label = next((script.text for script in scripts if script.kind == "SUB"), "")
+        rest = [script for script in scripts if script.kind != "SUB"]
+        is_vector = token.bold or label or any(script.kind == "PRIME" for script in rest)
+        if len(token.text) > LONGEST_NUMBER:
+            raise NotRead(f"numbers of more than {LONGEST_NUMBER} digits are not read")
+        if token.text == "0":
+            return ZERO, [script for script in rest if script.kind == "POWER"]
+        if token.text == "11" and is_vector:
+            return notes.ones @ notes.ones.T, rest[1:]
+        if token.text == "1" and (is_vector or self.forks(token)):
+            return Ones(self.reading.dimension(label or "n")), rest
+        if "." in token.text and token.text not in ("0.5", "0.25"):
+            self.reading.doubts.append(f"{token.text} may have been rounded")
+        return as_expr(Fraction(token.text)), scripts
+
+    def _norm(self, core: Tree, scripts: Sequence[Token]) -> tuple[Expr, Sequence[Token]]:
+        inside = self.expression(core.children[0])
+        rest = [script for script in scripts if (script.kind, script.text) != ("SUB", "2")]
+        if any(script.kind == "SUB" for script in rest) or 1 not in inside.shape:
+            raise NotRead("only the Euclidean norm of a vector is read")
+        square = fn.squared_norm(inside if inside.shape[1] == 1 else inside.T)
+        if rest and rest[0].text == "2":
+            return square, rest[1:]
+        return fn.sqrt(square), rest
+
+    def _compound(self, core: Tree) -> Expr:
+        parts = core.children
+        match core.kind:
+            case "bracket" if len(parts) == 1 and len(parts[0].children) == 1:
+                return self.expression(parts[0].children[0])
+            case "braced" | "negative":
+                return self.expression(parts[0] if core.kind == "braced" else core)
+            case "fraction":
+                top, bottom = (self._number_or_expression(part) for part in parts)
+                return multiplied([top, reciprocal(bottom)])
+            case "root":
+                return root(self.expression(parts[0]), self.reading)
+            case "inner_product":
+                left, right = (self.expression(part) for part in parts)
+                return multiplied([left.T, right])
+        raise NotRead("a list, a condition or an operator stands where a value should")
+
+    def _number_or_expression(self, braced: Tree) -> Expr:
+        inside = braced.children[0]
+        is_one = inside.kind == "NUMBER" and inside.token.text == "1" and not inside.token.bold
+        return as_expr(1) if is_one else self.expression(inside)
+
+    def _scripted(self, value: Expr, scripts: Sequence[Token]) -> Expr:
+        for script in scripts:
+            if script.kind == "PRIME":
+                value = value if value == ZERO else value.T
+            elif script.kind == "POWER":
+                value = raised(value, self._exponent(script), self.reading)
+            elif (entry := self.entry(value, script.text)) is not None:
+                value = entry
+            else:
+                raise NotRead(f"the subscript {script.text} is not read here")
+        return value
+
+    def _exponent(self, script: Token) -> Expr:
+        if re.fullmatch(r"\(?-?\d{1,3}(/[1-9])?\)?", script.text):
+            return as_expr(Fraction(script.text.strip("()")))
+        return self.expression(parse(script.inner))
+
+
+def _is_operand(tree: Tree) -> bool:
+    core = peeled(tree)[0]
+    return core.kind not in ("TIMES", "SLASH", "OPERATOR") and core.token.text != "E"

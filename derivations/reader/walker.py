@@ -1,0 +1,169 @@
+"""Walk through a document's sentences in order, keeping its scope up to date."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from derivations.reader import cues, roles, supposing, unread
+from derivations.reader.calculus import has_derivative
+from derivations.reader.chains import EQUALITIES, Chain, Equation
+from derivations.reader.cues import MOMENTS, Cue
+from derivations.reader.declarations import declare
+from derivations.reader.defining import is_new
+from derivations.reader.errors import NotRead
+from derivations.reader.judging import Outcome, View
+from derivations.reader.links import Link, Side
+from derivations.reader.macros import pieces
+from derivations.reader.names import name_in
+from derivations.reader.scope import Doubt, Scope
+from derivations.reader.sentences import Heading, Sentence
+from derivations.reader.syntax import parse
+from derivations.reader.tokens import Token, tokenize
+
+Tokens = Sequence[Token]
+
+_STATED_MOMENTS = re.compile(
+    r"⟨(?P<subject>[^⟩]+)⟩[^⟨.]*? (?:with|has|having) mean(?: vector)? (?P<E>[⟨⟬][^⟩⟭]+[⟩⟭]|zero)"
+    r"(?:,? and (?:variance-)?(?:co)?variance(?: matrix)? (?:positive )?(?P<Var>[⟨⟬][^⟩⟭]+[⟩⟭]))?"
+)
+_IN_WORDS = re.compile(r" ?(?:minus|plus|times|over|divided|multiplied|squared|transposed?)\b")
+_RESTRICTIONS = frozenset({r"\in", r"\perp", r"\subset", r"\subseteq", "∈", "⊥"})
+_MULTIPLE = frozenset({"X", "β", "β̂", "β_2", "β̂_2", "β_j", "β̂_j"})  # no part of simple regression
+
+
+class Walker:
+    def __init__(self, line_of: Callable[[int], int], latex_of: Callable[[Equation], str]) -> None:
+        self.scope = Scope()
+        self.line_of = line_of
+        self.latex_of = latex_of
+        self.choices: Mapping[Hashable, int] = {}  # that proved the previous step
+        self.follows_derivative = False
+        self.last_side: Tokens = ()
+
+    def visit(self, item: Sentence | Heading) -> Iterator[tuple[Equation, Outcome]]:
+        if isinstance(item, Heading):
+            self.scope.enter(item.level)
+            return
+        condition = cues.unread_condition(self._take_in(item))
+        for mark in sorted(
+            re.finditer(r"⟦(\d+)⟧", item.text), key=lambda m: not self._comes_first(item, m)
+        ):
+            doubt = f"it may rest on “{condition}”, which hatlab does not read" if condition else ""
+            if _IN_WORDS.match(item.text, mark.end()):
+                doubt = "its right side may be partly in words"
+            for equation, outcome in self._chain(
+                item.chains[int(mark[1])], item.text, mark.start()
+            ):
+                yield equation, outcome.excused(doubt) if doubt else outcome
+
+    def _take_in(self, sentence: Sentence) -> str:
+        """Note what the words say; return those that were not declarations."""
+        text, section, line = sentence.text, self.scope.here, self.line_of(sentence.start)
+        section.solving |= cues.seeks_optimum(text)
+        section.constraining |= cues.constrains(text)
+        section.simple |= cues.says_simple_regression(text)
+        for doubt in cues.settings(text):
+            self.scope.doubt(doubt)
+        rest = declare(text, self.scope, line)
+        for match in _STATED_MOMENTS.finditer(text):
+            moments = {m: _tokens_at(match[m], sentence) for m in ("E", "Var") if match[m]}
+            self._moments(tokenize(pieces(match["subject"])), moments, line)
+        return rest
+
+    def _comes_first(self, sentence: Sentence, mark: re.Match[str]) -> bool:
+        """In "ŷ = Ay, where A = ..." the definition is needed before its use."""
+        name = name_in(sentence.chains[int(mark[1])].sides[0])
+        entry = self.scope.lookup(name.key) if name else None
+        is_open = is_new(name, self.scope) or (entry is not None and entry.origin != "notes")
+        cue = cues.cue_for(sentence.text, mark.start())
+        return cue is Cue.ASIDE and is_open and "where" in sentence.text[: mark.start()]
+
+    def _chain(self, chain: Chain, text: str, place: int) -> Iterator[tuple[Equation, Outcome]]:
+        cue = cues.cue_for(text, place)
+        continues = chain.sides[0] is self.last_side
+        if not continues:
+            self.choices, self.follows_derivative = {}, False
+        self.last_side = chain.sides[-1]
+        for i, sign in enumerate(chain.signs):
+            equation = Equation(chain.sides[i], sign, chain.sides[i + 1])
+            if sign.kind not in EQUALITIES:
+                self._other_relation(equation)
+                continue
+            is_first, is_last = i == 0 and not continues, i + 1 == len(chain.signs)
+            yield equation, self._step(equation, cue, text[:place], ends=(is_first, is_last))
+
+    def _step(
+        self, equation: Equation, cue: Cue, words: str, *, ends: tuple[bool, bool]
+    ) -> Outcome:
+        if equation.sign.kind == "LOST":
+            return Outcome("not-read", "a blank line splits this formula: its = seems to be lost")
+        if equation.sets_index:
+            return Outcome("given", "the value of an index")
+        cue = Cue.DEFINE if equation.sign.kind == "DEFINES" else cue
+        line = self.line_of(equation.sign.start)
+        try:
+            link = self._link(equation, cue, line)
+        except NotRead as error:
+            return unread.outcome(equation, cue, self.scope, line) or Outcome(
+                "not-read", str(error)
+            )
+        link = replace(link, words=words, is_first=ends[0], is_last=ends[1])
+        self.follows_derivative |= has_derivative(link.left.tree) or equation.sign.text == "set"
+        outcome = roles.verdict_on(link, follows_derivative=self.follows_derivative)
+        self.choices = outcome.choices
+        return outcome
+
+    def _link(self, equation: Equation, cue: Cue, line: int) -> Link:
+        left, right = parse(equation.left), parse(equation.right)
+        labels = equation.labelled_names
+        if {"Sxx", "Sxy", "S_xx", "S_xy"} & labels or (
+            {"β_1", "β̂_1"} & labels and {"x_i", "X_i", "x̄"} & labels and not _MULTIPLE & labels
+        ):
+            self.scope.here.simple = True
+        view = View(self.scope, self.scope.is_simple and not _MULTIPLE & labels, self.choices)
+        return Link(Side(left, view), Side(right, view), cue, line, self.latex_of(equation))
+
+    def _other_relation(self, equation: Equation) -> None:
+        """A law gives moments. Any other relation may restrict the letters in it."""
+        line = self.line_of(equation.sign.start)
+        is_law = equation.sign.text in (r"\sim", "∼")
+        if is_law and (moments := _moments_of_law(equation.right)):
+            self._moments(equation.left, moments, line)
+        elif is_law or equation.sign.text in _RESTRICTIONS:
+            letters = unread.own_letters(equation.left, self.scope)
+            self.scope.doubt(Doubt(f"hatlab could not use what line {line} says", letters))
+
+    def _moments(self, subject: Tokens, moments: Mapping[str, Tokens], line: int) -> None:
+        """Take "z has mean μ" as if it said "suppose E(z) = μ"."""
+        name = name_in(list(takewhile(lambda token: token.kind != "BAR", subject)))
+        if name is None:
+            return
+        letters = unread.own_letters(subject[:1], self.scope)
+        if name.letter == "β":
+            self.scope.doubt(Doubt(f"line {line} makes β random", frozenset({MOMENTS})))
+        elif letters or name.letter in ("ε", "y", "Y", "u"):
+            for operator, value in moments.items():
+                left = [*tokenize(pieces(f"{operator}(")), *subject, *tokenize(pieces(")"))]
+                equation = Equation(left, replace(subject[0], kind="EQUALS"), value)
+                try:
+                    supposing.supposition(self._link(equation, Cue.SUPPOSE, line))
+                except NotRead:
+                    unread.outcome(equation, Cue.SUPPOSE, self.scope, line)
+
+
+def _moments_of_law(law: Tokens) -> dict[str, Tokens]:
+    """The two arguments of N(mean, covariance)."""
+    kinds = [token.kind for token in law]
+    if "OPEN" not in kinds or kinds.count("COMMA") != 1 or kinds[-1] != "CLOSE":
+        return {}
+    opening, comma = kinds.index("OPEN"), kinds.index("COMMA")
+    if opening and not any(token.text in ("N", "Normal", "MVN") for token in law[:opening]):
+        return {}
+    return {"E": law[opening + 1 : comma], "Var": law[comma + 1 : -1]}
+
+
+def _tokens_at(mark: str, sentence: Sentence) -> Tokens:
+    if mark[0] == "⟬":
+        return sentence.chains[int(mark[1:-1])].sides[0]
+    return tokenize(pieces("0" if mark == "zero" else mark[1:-1]))
