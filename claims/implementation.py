@@ -1,9 +1,13 @@
 """What the ledger asks of the code that it puts to the test."""
 
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+from reference_impl import Design
+from reference_impl.contract import CONTRACT
 
 Array = NDArray[np.float64]
 
@@ -25,3 +29,30 @@ class Implementation(Protocol):
 
     def call_block(self, function: str, X: Array, Y: Array, *arguments: Any) -> Any:
         """`function(X, y, *arguments)` for each column y of Y, stacked along a last axis."""
+
+
+class Reference:
+    """hatlab's own functions. A block of responses shares one factorisation of its design."""
+
+    name = "reference_impl"
+
+    def offers(self, function: str) -> bool:
+        return function in CONTRACT
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        return CONTRACT[function].reference(*arguments)
+
+    def call_block(self, function: str, X: Array, Y: Array, *arguments: Any) -> Any:
+        return self.call(function, design_of(X), Y, *arguments)
+
+
+REFERENCE = Reference()
+
+
+def design_of(X: Array) -> Design:
+    return _design(X.tobytes(), X.shape)
+
+
+@lru_cache(maxsize=32)
+def _design(entries: bytes, shape: tuple[int, ...]) -> Design:
+    return Design(np.frombuffer(entries).reshape(shape))

@@ -11,6 +11,9 @@ _ATTRIBUTES = frozenset(
     {"accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"}
     | {"lspace", "mathvariant", "maxsize", "minsize", "rspace", "stretchy", "width"}
 )
+# The converter takes some operators for letters, and others for their keyboard look-alikes.
+_OPERATORS = {"^": "ˆ", "~": "∼", "±": "±", "·": "⋅"}
+_TALL = frozenset({"mfrac", "mtable", "munder", "munderover"})
 
 
 @lru_cache(maxsize=4096)
@@ -37,5 +40,10 @@ def _clean(element: Element) -> None:
     element.attrib = {key: value for key, value in element.items() if key in _ATTRIBUTES}
     # The converter leaves character references in the text, which would be escaped twice.
     element.text = html.unescape(element.text or "")
-    if element.tag == "mo" and element.text == "^":
-        element.text = "ˆ"  # Mathematical fonts draw the caret far too large for a hat.
+    if element.tag in ("mi", "mo") and element.text in _OPERATORS:
+        element.tag, element.text = "mo", _OPERATORS[element.text]
+    if element.tag == "mover" and element[-1].text == "~":
+        element[-1].text = "˜"
+    if element.tag == "mrow" and not any(inner.tag in _TALL for inner in element.iter()):
+        for bracket in element.findall("mo[@fence]"):
+            bracket.set("stretchy", "false")  # Browsers pad a bracket that might stretch.

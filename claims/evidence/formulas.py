@@ -1,0 +1,49 @@
+"""Statements and definitions as the records hold them."""
+
+from collections.abc import Iterable
+
+from claims.calls import Call, Probability
+from claims.claim import Claim
+from claims.records import Definition
+from derivations import notation
+from derivations.expressions import Named, Node
+from derivations.records import Formula
+from derivations.statements import Assumption, Equal
+from derivations.typeset import latex, text
+
+
+def formula(node: Node) -> Formula:
+    return Formula(text(node), latex(node))
+
+
+def formulas(nodes: Iterable[Node]) -> tuple[Formula, ...]:
+    return tuple(map(formula, nodes))
+
+
+def assumed(assumption: Assumption) -> Definition:
+    return Definition(assumption.name, formula(assumption), assumption.meaning)
+
+
+def standard_notation() -> tuple[Definition, ...]:
+    return tuple(map(_defined, _STANDARD))
+
+
+def definitions(claim: Claim) -> tuple[Definition, ...]:
+    """The claim's own abbreviations. Entries and norms are names too, but explain themselves."""
+    steps = (step for piece in claim.evidence for step in getattr(piece, "steps", ()))
+    statements = [*(statement for piece in claim.evidence for statement in piece.states), *steps]
+    named = dict.fromkeys(n for s in statements for n in s.nodes if isinstance(n, Named))
+    return tuple(
+        _defined(name)
+        for name in named
+        if name not in _STANDARD
+        and not any(mark in name.name for mark in "[(‖")
+        and not any(isinstance(node, Call | Probability) for node in name.nodes)
+    )
+
+
+def _defined(name: Named) -> Definition:
+    return Definition(name.name, formula(Equal(name, name.body)))
+
+
+_STANDARD = [value for value in vars(notation).values() if isinstance(value, Named)]

@@ -1,0 +1,123 @@
+"""Simulate a study: draw errors, form y, call the implementation and test what comes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from claims.claim import Study
+from claims.evidence import plots
+from claims.evidence.blocks import Block
+from claims.evidence.checks import Check, Outcome
+from claims.evidence.evaluation import Evaluator
+from claims.evidence.formulas import formula, formulas
+from claims.evidence.translation import Translation
+from claims.implementation import REFERENCE, Array, Implementation, ImplementationError
+from claims.records import Comparison, Finding, Plot
+from claims.scenes import Scene, Sweep
+from derivations.statements import Statement
+from reference_impl import RegressionError
+from simulations import engine
+
+# The contract takes one y a call. This many still tell 92% coverage from 95%.
+FOREIGN_REPLICATES = 5000
+FOREIGN_BLOCK = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """`key` names the random stream; `risk` is this study's share of the error budget."""
+
+    implementation: Implementation = REFERENCE
+    seed: int
+    key: str
+    risk: float
+    workers: int | None = None
+
+
+def simulate(study: Study, run: Run) -> Finding:
+    scenes = _scenes(study.scene)
+    own = run.implementation is REFERENCE
+    replicates = study.replicates if own else FOREIGN_REPLICATES // len(scenes)
+    risk = run.risk / (len(scenes) * len(study.states))
+    comparisons: list[Comparison] = []
+    outcomes: list[list[Outcome]] = []
+    try:
+        for number, scene in enumerate(scenes):
+            checks = [Translation(statement, study, scene).check() for statement in study.states]
+            tallies = _tally(checks, scene, replicates, run, f"{run.key}/{number}")
+            found = [c.outcome(t, replicates, risk) for c, t in zip(checks, tallies, strict=True)]
+            outcomes.append(found)
+            comparisons += map(_comparison, study.states, checks, found, [scene] * len(found))
+    except (ImplementationError, RegressionError) as error:
+        return Finding(
+            holds=False, raised=True, statements=formulas(study.states), objection=str(error)
+        )
+    failures = [
+        f"{c.statement.text} fails ({c.setting}): {c}." for c in comparisons if not c.passed
+    ]
+    return Finding(
+        holds=not failures,
+        statements=formulas(study.states),
+        objection="\n".join(failures),
+        setting=str(study.scene),
+        trials=replicates,
+        comparisons=tuple(comparisons),
+        plots=_plots(study, checks, outcomes, replicates),
+    )
+
+
+def _scenes(scene: Scene | Sweep) -> list[Scene]:
+    if isinstance(scene, Scene):
+        return [scene]
+    return [family(point) for family in scene.families.values() for point in scene.points]
+
+
+def _tally(
+    checks: Sequence[Check], scene: Scene, replicates: int, run: Run, key: str
+) -> list[Array]:
+    own = run.implementation is REFERENCE
+    fixed = Evaluator(Block, scene.constants, run.implementation)
+    lengths: list[int] = []
+
+    def tally(rng: np.random.Generator, size: int) -> Array:
+        block = fixed.given(scene.draw(rng, size))
+        parts = [check.tally(block) for check in checks]
+        lengths[:] = map(len, parts)
+        return np.concatenate(parts)
+
+    total = engine.run(
+        tally,
+        replicates=replicates,
+        block_size=engine.block_size_for(scene.n) if own else FOREIGN_BLOCK,
+        seed=run.seed,
+        key=key,
+        workers=run.workers if own else 1,
+    )
+    return np.split(total, np.cumsum(lengths)[:-1])
+
+
+def _comparison(statement: Statement, check: Check, outcome: Outcome, scene: Scene) -> Comparison:
+    worst = outcome.worst
+    return Comparison(
+        statement=formula(statement),
+        setting=str(scene),
+        quantity=check.quantity,
+        entries=len(outcome.exact),
+        relation=outcome.relation,
+        exact=float(outcome.exact[worst]),
+        estimate=float(outcome.estimate[worst]),
+        mcse=float(outcome.mcse[worst]),
+        tolerance=float(outcome.tolerance[worst]),
+        passed=outcome.passed,
+        decisive=outcome.decisive,
+    )
+
+
+def _plots(
+    study: Study, checks: Sequence[Check], outcomes: Sequence[Sequence[Outcome]], replicates: int
+) -> tuple[Plot, ...]:
+    if isinstance(study.scene, Sweep):
+        return plots.curves(study, study.scene, outcomes)
+    shown = next((at for at, outcome in enumerate(outcomes[0]) if not outcome.passed), 0)
+    return plots.of_check(checks[shown], outcomes[0][shown], replicates)

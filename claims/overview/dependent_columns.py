@@ -1,0 +1,105 @@
+"""Designs without full rank."""
+
+import numpy as np
+
+import reference_impl as reference
+from claims.calls import computed
+from claims.claim import Claim, Control, Proof, Property, Study
+from claims.evidence.evaluation import Values
+from claims.evidence.samples import Sample
+from claims.scenes import STANDARD
+from claims.vocabulary import REPEATED_COLUMN, X_R, R, v, w
+from derivations.expressions import Expr, Named, Symbol
+from derivations.functions import E, rank, tr
+from derivations.notation import (
+    A1,
+    A2,
+    A3,
+    MODEL,
+    H,
+    I_n,
+    X,
+    a,
+    beta,
+    k,
+    n,
+    sigma2,
+    y,
+)
+from derivations.statements import ChiSquared, Distributed, Equal, Invertible, assume
+
+G = Symbol("G", "k", "k")
+d = Symbol("d", "k")
+H_G = Named("H_G", X @ G @ X.T, "H_G")
+SSE_G = Named("SSE", y.T @ (I_n - H_G) @ y, r"\mathrm{SSE}")
+df = computed(r"\text{degrees of freedom}", lambda design, y: design.fit(y).df_resid, X_R, y)
+G_INVERSE = assume(
+    "G", Equal(X.T @ X @ G @ X.T @ X, X.T @ X), meaning="G is any generalised inverse of X'X"
+)
+SOLUTION = assume("v solves", Equal(X.T @ X @ v, X.T @ y), meaning="v solves the normal equations")
+NULL_VECTOR = assume("Xd = 0", Equal(X @ d, 0), meaning="d is a dependence among the columns")
+NOT_ESTIMABLE = assume("a'd ≠ 0", Invertible(a.T @ d), meaning="a is no combination of rows of X")
+
+
+def estimate_of(contrast: Expr) -> Expr:
+    return computed(
+        r"\text{estimate}", lambda design, y, a: design.fit(y).estimate(a), X_R, y, contrast
+    )
+
+
+def with_a_column_twice(sample: Sample) -> Values:
+    twice = np.eye(sample.k)[:, [sample.generator("twice").integers(sample.k)]]
+    return {R: np.hstack([np.eye(sample.k), 2 * twice]), w: np.eye(sample.n)[0]}
+
+
+rank_deficiency = Claim(
+    id="rank-deficiency",
+    title="Dependent columns",
+    says="The normal equations then have many solutions, which all give one fitted vector. A "
+    r"combination $a^\top\beta$ is identified just when $a$ is a combination of rows of $X$. The "
+    "degrees of freedom count the rank, not the columns.",
+    needs="PNS",
+    evidence=[
+        Proof(
+            steps=[Equal(H_G @ X, X)],
+            states=[
+                Equal(X.T @ X @ (G @ X.T @ y + d), X.T @ y),
+                Equal(X @ v, H_G @ y),
+                Equal((X.T @ w).T @ v, w.T @ H_G @ y),
+                Equal(X @ (beta + d), X @ beta),
+                Invertible(a.T @ (beta + d) - a.T @ beta),
+            ],
+            given=[G_INVERSE, SOLUTION, NULL_VECTOR, NOT_ESTIMABLE],
+            control=Control("The solution is unique.", Equal(v, G @ X.T @ y)),
+        ),
+        Proof(
+            steps=[Equal(H_G @ X, X), Equal(tr(H_G), rank(X))],
+            states=[Equal(E(SSE_G), sigma2 * (n - rank(X)))],
+            given=[MODEL, G_INVERSE, A1, A2],
+            control=Control("There are $n - k$ degrees.", Equal(E(SSE_G), sigma2 * (n - k))),
+        ),
+        Property(
+            states=[
+                Equal(
+                    computed(r"\text{fitted}", reference.fitted_values, X_R, y, rows="n"),
+                    H.body @ y,
+                ),
+                Equal(estimate_of(X_R.T @ w), w.T @ H.body @ y),
+                Equal(df, n - k),
+            ],
+            values=with_a_column_twice,
+            control=Control("The repeated column costs a degree.", Equal(df, n - k - 1)),
+        ),
+        Study(
+            states=[Distributed(SSE_G / sigma2, ChiSquared(n - rank(X)))],
+            given=[MODEL, A3],
+            where={SSE_G: (n - rank(X)) * computed("s^2", reference.sigma2, X, y)},
+            scene=STANDARD.but(REPEATED_COLUMN),
+            control=Control(
+                "There are $n - k$ degrees.", Distributed(SSE_G / sigma2, ChiSquared(n - k))
+            ),
+        ),
+    ],
+)
+
+CLAIMS = [rank_deficiency]

@@ -1,0 +1,154 @@
+"""Gauss–Markov, and what is left of it when the variances are unequal."""
+
+import numpy as np
+
+from claims.calls import call, coverage, returns
+from claims.claim import Claim, Control, Proof, Property, Study
+from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
+from claims.vocabulary import ANY_COVARIANCE, exact_coverage, slope, slope_interval
+from derivations.expressions import Expr, Named, SumOver, Symbol, as_expr
+from derivations.functions import E, Var, sqrt, squared_norm
+from derivations.notation import (
+    A1,
+    A2,
+    LEVERAGE,
+    MODEL,
+    RANK,
+    SIGMA,
+    C,
+    I_k,
+    X,
+    alpha,
+    b,
+    beta,
+    e,
+    h_ii,
+    i,
+    j,
+    k,
+    n,
+    nu,
+    sigma2,
+    y,
+)
+from derivations.statements import Covers, Equal, assume, chain
+from simulations.covariances import Covariance
+
+L = Symbol("L", "k", "n")
+D = Named("D", L - C @ X.T)
+UNBIASED = assume("LX = I", Equal(L @ X, I_k), meaning="Ly is unbiased whatever β is")
+excess = [Equal(E(L @ y), beta), Equal(Var(L @ y), sigma2 * C + sigma2 * D @ D.T)]
+_weighted = SMALL_X.T * [1, 9, 1, 9, 1, 9, 1]
+_ridge = np.linalg.solve(SMALL_X.T @ SMALL_X + 10 * np.eye(3), SMALL_X.T)
+
+gauss_markov = Claim(
+    id="gauss-markov",
+    title="The Gauss–Markov theorem",
+    says="Any other linear unbiased estimator $Ly$ is least squares plus uncorrelated noise $Dy$, "
+    "so its covariance is larger. The errors need not be normal: here they are skewed.",
+    states=[*excess, Var(L @ y) >= Var(b)],
+    given=[MODEL, RANK, SIGMA, A1, A2, UNBIASED],
+    control=Control(
+        "No linear estimator has a smaller mean squared error, biased or not.",
+        E(squared_norm(L @ y - beta) - squared_norm(b - beta)) >= 0,
+        given=[MODEL, RANK, SIGMA, A1, A2],
+        values={L: _ridge, beta: [0.2, 0.1, 0.1]},
+    ),
+    needs="PS",
+    evidence=[
+        Proof(
+            steps=[
+                Equal(E(L @ y), L @ X @ beta),
+                Equal(D @ X, 0),
+                *chain(Var(L @ y), sigma2 * (C @ X.T + D) @ (C @ X.T + D).T),
+            ]
+        ),
+        Study(
+            states=[*excess, Equal(Var(L @ y - b), sigma2 * D @ D.T)],
+            scene=SKEWED.but({L: np.linalg.solve(_weighted @ SMALL_X, _weighted)}),
+        ),
+    ],
+)
+
+heteroscedastic_covariance = Claim(
+    id="heteroscedastic-covariance",
+    title="Other covariances keep the estimate and spoil its variance",
+    says="Unbiasedness never used A2. The covariance becomes a sandwich.",
+    states=[Equal(E(b), beta), Equal(Var(b), C @ X.T @ Sigma @ X @ C)],
+    given=[MODEL, RANK, A1, ANY_COVARIANCE],
+    control=Control("The usual formula still holds.", Equal(Var(b), sigma2 * C)),
+    needs="PS",
+    evidence=[Proof(steps=[Equal(Var(b), C @ X.T @ Var(y) @ X @ C)]), Study(scene=UNEQUAL)],
+)
+
+INFLATION = {"HC0": as_expr(1), "HC1": n / nu, "HC2": 1 / (1 - h_ii), "HC3": 1 / (1 - h_ii) ** 2}
+
+
+def sandwich_error(inflation: Expr) -> Expr:
+    return sqrt(SumOver(((C @ X.T)[j, i] * e[i]) ** 2 * inflation, i))
+
+
+def robust_interval(kind: str) -> Covers:
+    error = Named(
+        f"SE_{kind}", slope.T @ call("robust_se", X, y, kind), rf"\mathrm{{SE}}_{{{kind}}}"
+    )
+    return slope_interval(b[slope], error, exact_coverage(kind.lower()))
+
+
+def noisy_at_the_ends(rows: int) -> Scene:
+    x = np.linspace(-1, 1, rows)
+    return BLANK.but(
+        {X: np.column_stack([np.ones(rows), x]), beta: [2, 1]}, covariance=Covariance(sd=0.1 + x**2)
+    )
+
+
+classical_error = Named("SE", slope.T @ call("standard_errors", X, y), r"\mathrm{SE}")
+classical = slope_interval(b[slope], classical_error, exact_coverage("classical"))
+mean_leverage = k / n
+
+hc_standard_errors = Claim(
+    id="hc-standard-errors",
+    title="Heteroscedasticity-consistent standard errors",
+    says="HC0 to HC3 fill the sandwich with squared residuals, inflated more and more. As the "
+    r"leverages shrink, their coverage closes in on $1 - \alpha$: on these designs it is within "
+    "the mean leverage $k/n$. The classical interval stays too short at any $n$.",
+    given=[MODEL, RANK, LEVERAGE],
+    needs="NS",
+    evidence=[
+        Property(
+            states=[
+                returns(j.T @ call("robust_se", X, y, kind), sandwich_error(inflation))
+                for kind, inflation in INFLATION.items()
+            ],
+            control=Control(
+                "They are the classical standard errors.",
+                returns(j.T @ call("standard_errors", X, y), sandwich_error(INFLATION["HC1"])),
+            ),
+        ),
+        Study(
+            states=[
+                classical,
+                *map(robust_interval, INFLATION),
+                coverage(robust_interval("HC0")) >= 1 - alpha - mean_leverage,
+                coverage(robust_interval("HC3")) <= 1 - alpha + mean_leverage,
+            ],
+            scene=Sweep(
+                axis="n",
+                families={"": noisy_at_the_ends},
+                points=(10, 20, 40, 80, 160),
+                shows=[
+                    ("Coverage of the 95% slope interval", m) for m in ("classical", *INFLATION)
+                ],
+                log_axis=True,
+            ),
+            replicates=10**5,
+            control=Control(
+                "The classical interval closes in as well.",
+                coverage(classical) >= 1 - alpha - mean_leverage,
+                scene=noisy_at_the_ends(160),
+            ),
+        ),
+    ],
+)
+
+CLAIMS = [gauss_markov, heteroscedastic_covariance, hc_standard_errors]

@@ -1,0 +1,207 @@
+"""§4: how the estimate varies from sample to sample."""
+
+import numpy as np
+
+from claims.calls import call, returns
+from claims.claim import Claim, Control, Proof, Property, Remark, Study
+from claims.scenes import HEAVY_TAILED, SKEWED, UNEQUAL
+from claims.vocabulary import ANY_COVARIANCE, CONFOUNDER, OMITTED, WITH_Z, A, se_j
+from derivations.expressions import Symbol
+from derivations.functions import Cov, E, Var, idempotent, rank, sqrt, symmetric
+from derivations.notation import (
+    A1,
+    A2,
+    A3,
+    DF,
+    MODEL,
+    RANK,
+    SSE,
+    C,
+    H,
+    I_n,
+    M,
+    X,
+    b,
+    beta,
+    e,
+    eps,
+    j,
+    nu,
+    s,
+    s2,
+    sigma,
+    sigma2,
+    y,
+)
+from derivations.statements import (
+    ChiSquared,
+    Distributed,
+    Equal,
+    Independent,
+    Normal,
+    assume,
+    chain,
+)
+
+error_of_b = Equal(b, beta + C @ X.T @ eps)
+
+ols_unbiased = Claim(
+    id="ols-unbiased",
+    title="The estimate is unbiased",
+    says="It is the truth plus a fixed combination of the errors, and those average to zero.",
+    states=[Equal(E(b), beta)],
+    given=[MODEL, RANK, A1],
+    control=Control(
+        "A correlated predictor is left out.",
+        given=[OMITTED, RANK, A1],
+        where=WITH_Z,
+        values=CONFOUNDER,
+    ),
+    needs="PS",
+    evidence=[
+        Proof(steps=[error_of_b, Equal(E(b), beta + C @ X.T @ E(eps))]),
+        Study(scene=SKEWED),
+    ],
+)
+
+UNEQUAL_VARIANCES = Control(
+    "The variances are unequal.", given=[MODEL, RANK, A1, ANY_COVARIANCE], scene=UNEQUAL
+)
+
+ols_covariance = Claim(
+    id="ols-covariance",
+    title="The covariance of the estimate",
+    says=r"It is $\sigma^2 (X^\top X)^{-1}$, for errors of any law: here they are skewed.",
+    states=[Equal(Var(b), sigma2 * C)],
+    given=[MODEL, RANK, A1, A2],
+    control=UNEQUAL_VARIANCES,
+    needs="PS",
+    evidence=[
+        Proof(
+            steps=[
+                error_of_b,
+                *chain(Var(b), C @ X.T @ Var(eps) @ X @ C, C @ X.T @ (sigma2 * I_n) @ X @ C),
+            ]
+        ),
+        Study(scene=SKEWED),
+        Property(
+            states=[returns(call("standard_errors", X, y).T @ j, se_j.body)],
+            control=Control(
+                "The other predictors do not matter.", Equal(se_j, s / sqrt((X.T @ X)[j, j]))
+            ),
+        ),
+    ],
+)
+
+ols_normal = Claim(
+    id="ols-normal",
+    title="The estimate is jointly normal",
+    says="An affine image of normal errors is normal. The simulation tests each coefficient, "
+    "several combinations of them, and their joint distance from the truth.",
+    states=[Distributed(b, Normal(beta, sigma2 * C))],
+    given=[MODEL, RANK, A3],
+    control=Control("The errors are skewed.", given=[MODEL, RANK, A1, A2], scene=SKEWED),
+    needs="PS",
+    evidence=[Proof(steps=[error_of_b, Equal(E(b), beta), Equal(Var(b), sigma2 * C)]), Study()],
+    remarks=[
+        Remark(
+            "From here on the notes lean on results that they cite without proof: affine images of "
+            r"normal vectors, the spectral theorem, and the definitions of $\chi^2$, $t$ and $F$. "
+            "These are the trusted lemmas, named beside each step that uses one."
+        )
+    ],
+)
+
+z = Symbol("z", "n", random=True)
+STANDARD_NORMAL = assume("z normal", Distributed(z, Normal(0, I_n)), meaning="z is standard normal")
+SYMMETRIC = assume("A symmetric", symmetric(A), meaning="A equals its transpose")
+IDEMPOTENT = assume("A idempotent", idempotent(A), meaning="A equals its square")
+
+quadratic_form_chi2 = Claim(
+    id="quadratic-form-chi2",
+    title="A projection of normal noise has a chi-squared length",
+    says="In a basis of its eigenvectors, a symmetric idempotent matrix adds up as many squares as "
+    "its rank.",
+    states=[Distributed(z.T @ A @ z, ChiSquared(rank(A)))],
+    given=[STANDARD_NORMAL, SYMMETRIC, IDEMPOTENT],
+    where={z: eps / sigma, A: H},
+    control=Control(
+        "$A$ is not idempotent, though its trace equals its rank.",
+        given=[STANDARD_NORMAL, SYMMETRIC],
+        where={A: A},
+        values={A: np.diag([2.4, 0.3, 0.3, 0, 0, 0, 0])},
+    ),
+    needs="PS",
+    evidence=[Proof(steps=[Equal(z.T @ A @ z, (A @ z).T @ (A @ z))]), Study()],
+)
+
+sse_law = Distributed(SSE / sigma2, ChiSquared(nu))
+
+sse_chi2 = Claim(
+    id="sse-chi2",
+    title="The residual sum of squares is chi-squared",
+    says=r"It is a quadratic form in the standardised errors, whose matrix $M$ projects onto $\nu$ "
+    "dimensions.",
+    states=[sse_law],
+    given=[MODEL, RANK, DF, A3],
+    control=Control(
+        r"It has $\nu + 1$ degrees of freedom.", Distributed(SSE / sigma2, ChiSquared(nu + 1))
+    ),
+    needs="PS",
+    evidence=[
+        Proof(
+            steps=[
+                Equal(SSE / sigma2, (eps / sigma).T @ M @ (eps / sigma)),
+                Distributed(eps / sigma, Normal(0, I_n)),
+                symmetric(M),
+                idempotent(M),
+                Equal(rank(M), nu),
+            ]
+        ),
+        Study(),
+    ],
+)
+
+uncorrelated = Equal(Cov(b, e), 0)
+
+estimate_residual_uncorrelated = Claim(
+    id="estimate-residual-uncorrelated",
+    title="The estimate is uncorrelated with the residuals",
+    says="They come from perpendicular parts of the errors. No normality is needed: here the tails "
+    "are heavy.",
+    states=[uncorrelated],
+    given=[MODEL, RANK, A2],
+    control=UNEQUAL_VARIANCES,
+    needs="PS",
+    evidence=[
+        Proof(steps=chain(Cov(b, e), C @ X.T @ (sigma2 * I_n) @ M, sigma2 * C @ (X.T - X.T @ H))),
+        Study(scene=HEAVY_TAILED),
+    ],
+)
+
+estimate_sse_independent = Claim(
+    id="estimate-sse-independent",
+    title="The estimate is independent of the residuals",
+    says="Jointly normal vectors that are uncorrelated are independent, and so are any functions "
+    "of them. The simulation compares joint frequencies with products of marginal ones.",
+    states=[Independent(b, e), Independent(b, SSE), Independent(b, s2)],
+    given=[MODEL, RANK, DF, A3],
+    control=Control(
+        "Heavy tails will do, as the two are still uncorrelated.",
+        Independent(b, SSE),
+        given=[MODEL, RANK, DF, A1, A2],
+        scene=HEAVY_TAILED,
+    ),
+    needs="PS",
+    evidence=[Proof(steps=[uncorrelated]), Study()],
+)
+
+CLAIMS = [
+    ols_unbiased,
+    ols_covariance,
+    ols_normal,
+    quadratic_form_chi2,
+    sse_chi2,
+    estimate_residual_uncorrelated,
+    estimate_sse_independent,
+]

@@ -1,0 +1,168 @@
+"""Run the ledger's evidence, on the reference or on someone else's functions."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from claims.claim import Claim, Evidence, Example, Proof, Property, Study
+from claims.evidence import proofs, properties, studies
+from claims.evidence.formulas import assumed, definitions, formulas
+from claims.evidence.relations import MismatchError
+from claims.evidence.samples import build
+from claims.implementation import REFERENCE, Array, Implementation
+from claims.ledger import CLAIMS, SECTION_OF
+from claims.records import ClaimResult, EvidenceResult, Finding, RemarkResult, Status, Violation
+
+ERROR_BUDGET = 1e-4
+"""Over a random seed, the chance of any false alarm or missed control in the whole ledger."""
+DEFAULT_SEED = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runner:
+    """Proofs and controls say nothing about other code, so they run with the reference alone."""
+
+    implementation: Implementation = REFERENCE
+    seed: int = DEFAULT_SEED
+    workers: int | None = None
+
+    def claim(self, claim: Claim) -> ClaimResult:
+        evidence = tuple(self.evidence(claim, piece) for piece in self.applicable(claim.evidence))
+        remarks = (RemarkResult(r.text, proofs.counterexample(r)) for r in claim.remarks)
+        status, reason = _status(claim, evidence)
+        section = SECTION_OF[claim.id]
+        leading = [piece for piece in claim.evidence if piece.kind == claim.evidence[0].kind]
+        given = dict.fromkeys(a for piece in leading for a in piece.given or ())
+        stated = claim.states or dict.fromkeys(s for piece in leading for s in piece.states)
+        return ClaimResult(
+            id=claim.id,
+            source=section.source,
+            section=section.title,
+            title=claim.title,
+            says=claim.says,
+            status=status,
+            reason=reason,
+            statements=formulas(stated),
+            assumptions=tuple(map(assumed, given)),
+            definitions=definitions(claim),
+            evidence=evidence,
+            remarks=tuple(remarks),
+        )
+
+    def applicable(self, evidence: Iterable[Evidence]) -> list[Evidence]:
+        return [piece for piece in evidence if self.implementation is REFERENCE or piece.functions]
+
+    def evidence(self, claim: Claim, piece: Evidence) -> EvidenceResult:
+        missing = tuple(name for name in piece.functions if not self.implementation.offers(name))
+        if missing:
+            return EvidenceResult(kind=piece.kind, passed=None, missing=missing)
+        finding = self._test(piece, _key(claim, piece))
+        control, rejected = self.control(claim, piece)
+        return EvidenceResult(
+            kind=piece.kind,
+            passed=finding.holds,
+            control_rejected=rejected,
+            functions=piece.functions,
+            finding=finding,
+            near_miss=piece.control.description if piece.control else "",
+            control=control,
+        )
+
+    def _test(self, piece: Evidence, key: str) -> Finding:
+        match piece:
+            case Proof():
+                return proofs.attempt(piece)
+            case Example():
+                return properties.work_through(piece, self.implementation)
+            case Property():
+                seed = self.seed << 32 | zlib.crc32(key.encode())
+                return properties.search(piece, self.implementation, seed)
+            case Study():
+                run = studies.Run(
+                    implementation=self.implementation,
+                    seed=self.seed,
+                    key=key,
+                    risk=risk_of_one_study(),
+                    workers=self.workers,
+                )
+                return studies.simulate(piece, run)
+        raise TypeError(f"unknown evidence {piece!r}")
+
+    def control(self, claim: Claim, piece: Evidence) -> tuple[Finding | None, bool | None]:
+        """The finding, and whether it was rejected: for being false, never for raising an error."""
+        if self.implementation is not REFERENCE or not piece.control:
+            return None, None
+        near_miss = piece.near_miss(piece.control)
+        if isinstance(near_miss, Proof):
+            finding = proofs.attempt_near_miss(near_miss)
+            return finding, proofs.is_rejected(near_miss, finding)
+        if isinstance(near_miss, Property):
+            finding = properties.on_pinned(near_miss)
+        else:
+            finding = self._test(near_miss, f"{_key(claim, piece)}/control")
+        return finding, not finding.holds and not finding.raised
+
+
+def _key(claim: Claim, piece: Evidence) -> str:
+    """Names the evidence's own random stream."""
+    return f"{claim.id}/{[other is piece for other in claim.evidence].index(True)}"
+
+
+def risk_of_one_study() -> float:
+    """An equal share for each study and for its control, whichever claims are selected."""
+    pieces = (piece for claim in CLAIMS.values() for piece in claim.evidence)
+    return ERROR_BUDGET / (2 * sum(isinstance(piece, Study) for piece in pieces))
+
+
+def violated(implementation: Implementation, function: str) -> list[Violation]:
+    """The claims that fail on a few fixed designs when only `function` is the implementation's."""
+    blend = _Blend(implementation, function)
+    return [
+        Violation(claim.id, claim.title)
+        for claim in CLAIMS.values()
+        if any(
+            type(piece) is Property and function in piece.functions and _fails(piece, blend)
+            for piece in claim.evidence
+        )
+    ]
+
+
+def _fails(piece: Property, implementation: Implementation) -> bool:
+    trial = properties.Trial(piece, implementation)
+    with suppress(MismatchError):
+        trial.run(properties.PINNED)
+        trial.run(build(["ordinary", "dummy", "ordinary"], df=5, unit=1, seed=0))
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class _Blend:
+    theirs: Implementation
+    name: str
+
+    def offers(self, function: str) -> bool:
+        return True
+
+    def _source(self, function: str) -> Implementation:
+        return self.theirs if function == self.name else REFERENCE
+
+    def call(self, function: str, *arguments: Any) -> Any:
+        return self._source(function).call(function, *arguments)
+
+    def call_block(self, function: str, X: Array, Y: Array, *arguments: Any) -> Any:
+        return self._source(function).call_block(function, X, Y, *arguments)
+
+
+def _status(claim: Claim, evidence: Sequence[EvidenceResult]) -> tuple[Status, str]:
+    if claim.lacks:
+        return "failed", f"It lacks {' and '.join(claim.lacks)}."
+    if complaints := [piece.complaint for piece in evidence if piece.failed]:
+        return "failed", "\n".join(complaints)
+    if missing := sorted({name for piece in evidence for name in piece.missing}):
+        return "skipped", f"It needs {', '.join(missing)}."
+    if not evidence:
+        return "skipped", "It tests none of the contract's functions."
+    return "verified", ""

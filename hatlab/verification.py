@@ -1,0 +1,135 @@
+"""`hatlab.verify`: run the ledger."""
+
+import difflib
+import os
+import shlex
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import as_completed
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from claims.evidence.formulas import standard_notation
+from claims.ledger import CLAIMS
+from claims.records import ClaimResult, LedgerResult
+from claims.runner import DEFAULT_SEED, ERROR_BUDGET, Runner
+from hatlab.errors import InputError
+from hatlab.result import Result
+from reports import ledger_text
+from simulations.engine import available_cores
+from simulations.pools import processes
+
+CLAIMS_WORTH_A_PROCESS = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    command = "verify"
+    ledger: LedgerResult
+    invocation: str
+
+    @property
+    def claims(self) -> tuple[ClaimResult, ...]:
+        return self.ledger.claims
+
+    @property
+    def ok(self) -> bool:
+        return self.ledger.count("failed") == 0
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self.ledger)
+
+    def page(self) -> str:
+        from reports import ledger
+
+        return ledger.page(self.ledger, command=self.invocation)
+
+    def summary(self) -> RenderableType:
+        lines: list[RenderableType] = []
+        for claim in self.claims:
+            if claim.status == "failed":
+                lines.append(Text.assemble(("failed ", "bold red"), (claim.id, "bold")))
+                lines.append(Padding(Text(claim.reason), (0, 0, 1, 2), expand=False))
+        headline = Text(ledger_text.headline(self.ledger), "bold green" if self.ok else "bold red")
+        replay = [] if self.ok else [f"Replay one with: {self._replay()}"]
+        return Group(*lines, headline, *ledger_text.details(self.ledger), *replay)
+
+    def _replay(self) -> str:
+        failed = next(claim.id for claim in self.claims if claim.status == "failed")
+        words = (word for word in shlex.split(self.invocation)[2:] if word not in CLAIMS)
+        return shlex.join(["hatlab", "verify", failed, *words])
+
+
+def verify(
+    *ids: str,
+    seed: int = DEFAULT_SEED,
+    impl: str | os.PathLike[str] | None = None,
+    unsafe: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Verification:
+    """Verify the claims with these ids, or all of them.
+
+    With `impl`, the properties and simulations run on that Python file's functions, in isolation.
+    `unsafe` consents to running it on a machine that cannot isolate it.
+    """
+    chosen = _selected(ids)
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    start = time.perf_counter()
+    found: dict[str, ClaimResult] = {}
+    for result in (
+        _on_file(chosen, seed, Path(impl), unsafe) if impl else _on_reference(chosen, seed)
+    ):
+        found[result.id] = result
+        progress(len(found), len(chosen))
+    ledger = LedgerResult(
+        implementation=Path(impl).name if impl else "reference_impl",
+        is_reference=not impl,
+        seed=seed,
+        error_budget=ERROR_BUDGET,
+        seconds=time.perf_counter() - start,
+        notation=standard_notation(),
+        claims=tuple(found[id] for id in chosen),
+    )
+    options = ["--seed", str(seed), *(["--impl", str(impl)] if impl else [])]
+    return Verification(
+        ledger, shlex.join(["hatlab", "verify", *(chosen if ids else []), *options])
+    )
+
+
+def _selected(ids: Sequence[str]) -> list[str]:
+    wanted = {id.lower().replace("_", "-") for id in ids}
+    for id in sorted(wanted - CLAIMS.keys()):
+        near = difflib.get_close_matches(id, CLAIMS) or [known for known in CLAIMS if id in known]
+        remedy = f"Did you mean {' or '.join(near)}?" if near else "See hatlab verify --list."
+        raise InputError(f"No claim has the id {id!r}. {remedy}")
+    return [id for id in CLAIMS if id in wanted or not wanted]
+
+
+def _on_reference(ids: Sequence[str], seed: int) -> Iterator[ClaimResult]:
+    """Proofs hold the interpreter's lock, so a long run shares its claims among processes."""
+    workers = min(available_cores(), len(ids) // CLAIMS_WORTH_A_PROCESS)
+    if workers < 2:
+        yield from (Runner(seed=seed).claim(CLAIMS[id]) for id in ids)
+        return
+    with processes(workers) as pool:
+        # The slowest claims come last in the notes, and should start first.
+        futures = [pool.executor.submit(_one_claim, id, seed) for id in reversed(ids)]
+        yield from (future.result() for future in as_completed(futures))
+
+
+def _one_claim(id: str, seed: int) -> ClaimResult:
+    return Runner(seed=seed, workers=1).claim(CLAIMS[id])
+
+
+def _on_file(ids: Sequence[str], seed: int, path: Path, unsafe: bool) -> Iterator[ClaimResult]:
+    from hatlab.marking import implementation
+
+    with implementation(path, unsafe=unsafe) as theirs:
+        runner = Runner(implementation=theirs, seed=seed)
+        yield from (runner.claim(CLAIMS[id]) for id in ids)

@@ -1,0 +1,66 @@
+import re
+from dataclasses import replace
+
+import pytest
+
+from claims.claim import Control, Proof, Property, Study
+from claims.ledger import CLAIMS
+from claims.runner import ERROR_BUDGET, Runner, risk_of_one_study
+from derivations.notation import H
+from derivations.statements import Equal
+from reference_impl.contract import CONTRACT
+
+PIECES = [(claim, piece) for claim in CLAIMS.values() for piece in claim.evidence]
+STUDIES = [(claim, piece) for claim, piece in PIECES if isinstance(piece, Study)]
+
+
+def test_every_row_of_the_list_of_claims_has_the_evidence_it_asks_for(shared_data):
+    table = (shared_data.parent / "CLAIMS.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| ([a-z0-9-]+) \|.*\| ([PNSD](?: [PNSD])*) \|", table, re.MULTILINE)
+    assert len(rows) == 69
+    assert {id: CLAIMS[id].needs for id, _ in rows} == {id: n.replace(" ", "") for id, n in rows}
+
+
+def test_every_contract_function_is_put_to_the_test():
+    assert {name for _, piece in PIECES for name in piece.functions} == set(CONTRACT)
+
+
+def test_the_studies_and_their_controls_share_one_budget():
+    assert 2 * len(STUDIES) * risk_of_one_study() == pytest.approx(ERROR_BUDGET)
+
+
+@pytest.mark.parametrize(("claim", "study"), STUDIES, ids=[claim.id for claim, _ in STUDIES])
+def test_no_seed_would_miss_the_control(claim, study):
+    control, rejected = Runner().control(claim, study)
+    assert rejected
+    assert any(comparison.decisive for comparison in control.comparisons)
+
+
+def test_a_claim_without_evidence_that_it_declares_fails(monkeypatch):
+    bare = replace(CLAIMS["hat-symmetric"], evidence=[Proof()])
+    result = Runner().claim(bare)
+    assert (result.status, result.reason) == ("failed", "It lacks its property.")
+
+
+def test_a_claim_without_a_control_fails():
+    bare = replace(CLAIMS["hat-symmetric"], control=None, evidence=[Proof(), Property()])
+    assert "lacks a control" in Runner().claim(bare).reason
+
+
+@pytest.mark.parametrize("evidence", [Proof(), Property()])
+def test_a_control_that_is_true_fails_the_claim(evidence):
+    true = Control("True by accident.", Equal(H.T, H))
+    claim = replace(CLAIMS["hat-symmetric"], control=true, needs="", evidence=[evidence])
+    result = Runner().claim(claim)
+    assert result.status == "failed"
+    assert "control was not rejected" in result.reason
+
+
+@pytest.mark.parametrize(
+    "id", ["hat-trace", "variance-unbiased", "coefficient-interval", "sse-chi2"]
+)
+def test_a_false_claim_fails_under_every_kind_of_evidence(id):
+    claim = CLAIMS[id]
+    false = [piece.near_miss(piece.control) for piece in claim.evidence]
+    result = Runner().claim(replace(claim, evidence=false))
+    assert [piece.passed for piece in result.evidence] == [False] * len(false)

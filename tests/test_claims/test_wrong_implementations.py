@@ -1,0 +1,95 @@
+"""The ledger must notice a wrong formula, and let a right one be however it is written."""
+
+import numpy as np
+import pytest
+from ledger_support import Altered
+
+import reference_impl as R
+from claims.claim import Property
+from claims.implementation import ImplementationError
+from claims.ledger import CLAIMS
+from claims.runner import Runner, violated
+from reference_impl.contract import CONTRACT
+
+
+def slightly_wrong(name):
+    # Iterative code is allowed its own stopping rule.
+    factor = 1.02 if name == "lasso" else 1.001
+    return Altered(**{name: lambda *data: factor * np.asarray(CONTRACT[name].reference(*data))})
+
+
+@pytest.mark.parametrize("name", CONTRACT)
+def test_a_small_error_in_any_function_violates_a_claim(name):
+    assert violated(slightly_wrong(name), name)
+
+
+@pytest.mark.parametrize("name", CONTRACT)
+def test_a_right_function_violates_none(name):
+    assert violated(Altered(), name) == []
+
+
+def test_the_textbook_inverse_passes_every_property():
+    def solver(X):
+        return np.linalg.inv(X.T @ X) @ X.T
+
+    def sums_of_squares(X, y):
+        total, error = y @ y - len(y) * y.mean() ** 2, y @ y - y @ X @ solver(X) @ y
+        return total, total - error, error
+
+    textbook = Altered(
+        ols=lambda X, y: np.linalg.inv(X.T @ X) @ (X.T @ y),
+        hat_matrix=lambda X: X @ solver(X),
+        leverage=lambda X: np.diag(X @ solver(X)),
+        residuals=lambda X, y: y - X @ (solver(X) @ y),
+        sums_of_squares=sums_of_squares,
+        ridge=lambda X, y, lam: np.linalg.inv(X.T @ X + lam * np.eye(X.shape[1])) @ X.T @ y,
+        gls=lambda X, y, S: np.linalg.inv(X.T @ np.linalg.inv(S) @ X) @ X.T @ np.linalg.inv(S) @ y,
+    )
+    runner = Runner(implementation=textbook)
+    results = [
+        runner.evidence(claim, piece)
+        for claim in CLAIMS.values()
+        for piece in claim.evidence
+        if isinstance(piece, Property) and textbook.functions.keys() & piece.functions
+    ]
+    assert len(results) > 25
+    assert [result.complaint for result in results if not result.passed] == []
+
+
+def test_a_student_sees_how_often_their_interval_covers():
+    def with_1_96(X, y, alpha):
+        b, se = R.ols(X, y), R.standard_errors(X, y)
+        return np.stack([b - 1.96 * se, b + 1.96 * se], axis=1)
+
+    result = Runner(implementation=Altered(conf_int=with_1_96)).claim(
+        CLAIMS["coefficient-interval"]
+    )
+    simulation, numbers = result.evidence
+    comparison = simulation.finding.comparisons[0]
+    assert result.status == "failed"
+    assert comparison.estimate == pytest.approx(0.8784, abs=5 * comparison.mcse)  # P(|t₄| < 1.96)
+    assert "should be 0.95, but is 0.8" in simulation.complaint
+    assert "X = [[1.0, " in numbers.complaint
+
+
+@pytest.mark.parametrize(
+    ("id", "name"), [("sse-chi2", "sums_of_squares"), ("hat-trace", "hat_matrix")]
+)
+def test_an_error_or_a_nan_is_a_failure_that_names_the_function(id, name):
+    def raising(*arguments):
+        raise ImplementationError(f"{name} raised ZeroDivisionError")
+
+    def undefined(*arguments):
+        return np.nan * np.asarray(CONTRACT[name].reference(*arguments))
+
+    for broken in (raising, undefined):
+        result = Runner(implementation=Altered(**{name: broken})).claim(CLAIMS[id])
+        assert result.status == "failed"
+        assert name in result.reason
+
+
+def test_a_claim_is_skipped_where_its_function_is_absent():
+    partial = Altered()
+    partial.offers = lambda name: name == "ols"
+    result = Runner(implementation=partial).claim(CLAIMS["hat-trace"])
+    assert (result.status, result.reason) == ("skipped", "It needs hat_matrix.")
