@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, dataclass_transform
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, cast, dataclass_transform
 
 if TYPE_CHECKING:
     from derivations.statements import Order
@@ -20,6 +20,7 @@ Dim: TypeAlias = "str | int | Rank"
 Shape: TypeAlias = tuple[Dim, Dim]
 Operand: TypeAlias = "Expr | int | Fraction"
 Function: TypeAlias = Literal["sqrt", "log", "exp", "abs", "t_quantile", "normal_quantile"]
+AnyNode = TypeVar("AnyNode", bound="Node")
 SCALAR: Shape = (1, 1)
 
 
@@ -117,7 +118,7 @@ class Expr(Node):
         return any(isinstance(child, Expr) and child.is_random for child in self.children)
 
     @property
-    def T(self) -> Expr:  # noqa: N802
+    def T(self) -> Expr:
         return Transpose(self)
 
     @property
@@ -413,10 +414,14 @@ def size(dim: Dim) -> Expr:
     return Size(dim) if isinstance(dim, str) else as_expr(dim)
 
 
+def unfold(node: AnyNode) -> AnyNode:
+    """The expression or statement with every definition written out."""
+    return cast(AnyNode, _unfold(node))
+
+
 @lru_cache(maxsize=1 << 16)
-def unfold(expr: Expr) -> Expr:
-    """The expression with every definition written out."""
-    return unfold(expr.body) if isinstance(expr, Named) else expr.map(unfold)
+def _unfold(node: Node) -> Node:
+    return _unfold(node.body) if isinstance(node, Named) else node.map(_unfold)
 
 
 def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:

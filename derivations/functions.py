@@ -26,7 +26,7 @@ tr = Trace
 rank = Rank
 
 
-def Var(of: Expr) -> Expr:  # noqa: N802
+def Var(of: Expr) -> Expr:
     return Covariance(of, of)
 
 

@@ -53,7 +53,7 @@ sigma2_mle = Named("σ²_MLE", SSE / n, r"\hat{\sigma}^2_{\mathrm{MLE}}")
 r_i = Named("rᵢ", e[i] / (s * sqrt(1 - h_ii)), "r_i")
 
 
-def S(coefficients: Expr) -> Expr:  # noqa: N802
+def S(coefficients: Expr) -> Expr:
     """The sum of squares that least squares minimises."""
     misfit = y - X @ coefficients
     return Named(f"S({text(coefficients)})", misfit.T @ misfit, f"S({latex(coefficients)})")

@@ -1,4 +1,4 @@
-"""What can be claimed about expressions. A statement about random quantities holds almost surely."""
+"""What can be claimed. A statement about random quantities holds almost surely."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from derivations.expressions import (
     Operand,
     Shape,
     ShapeError,
+    UnsupportedError,
     as_expr,
     require_shape,
     square_shape,
@@ -162,6 +163,8 @@ class Distributed(Statement):
     def __post_init__(self) -> None:
         shape = self.law.mean.shape if isinstance(self.law, Normal) else SCALAR
         require_shape(self.of, shape, "this distribution")
+        if any(parameter.is_random for parameter in self.law.parts):
+            raise UnsupportedError("the parameters of a distribution must not be random")
 
 
 class Independent(Statement):

@@ -1,0 +1,105 @@
+"""Prove or refute a statement for all sizes: the kernel's public face."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from derivations.counterexamples import counterexample, formula
+from derivations.expressions import DerivationError, UnsupportedError, unfold
+from derivations.records import Formula, Step, Verdict
+from derivations.search.goals import OutOfWorkError, Search
+from derivations.search.instances import instances
+from derivations.search.tactics import TACTICS
+from derivations.statements import Assumption, Statement, assume
+from derivations.trusted import checker
+from derivations.trusted.certificates import Certificate
+from derivations.trusted.conditions import conditions
+from derivations.typeset import text
+
+__all__ = ["conditions", "decide", "prove"]
+
+_GIVE_UP = (DerivationError, OutOfWorkError, RecursionError)
+
+
+def prove(
+    statement: Statement, given: Sequence[Assumption] = (), steps: Sequence[Statement] = ()
+) -> Verdict:
+    """Prove each step in turn, and then the statement. Later steps may use earlier ones."""
+    goals = [*(step for step in steps if step != statement), statement]
+    proved: list[Step] = []
+    try:
+        search = _search(given, goals)
+        for goal in goals:
+            proved.append(_step(search, goal, given))
+    except _GIVE_UP as error:
+        place = f"step {len(proved) + 1}: " if len(proved) + 1 < len(goals) else ""
+        return replace(_unproved(statement, given, place + _reason(error)), steps=tuple(proved))
+    last = proved[-1]
+    return Verdict("proved", last.statement, last.assumptions, last.lemmas, tuple(proved))
+
+
+def decide(
+    statement: Statement, context: Sequence[Assumption] = (), *, assume_defined: bool = False
+) -> Verdict:
+    """Proved, refuted or undecided, with no steps to follow.
+
+    With `assume_defined`, an inverse, root or logarithm that cannot be shown to exist is
+    assumed to, and is listed among the assumptions; an exact instance must still allow it.
+    """
+    if assume_defined:
+        context = [*context, *_unproved_conditions(statement, context)]
+    return prove(statement, context)
+
+
+def _unproved_conditions(statement: Statement, context: Sequence[Assumption]) -> list[Assumption]:
+    added: list[Assumption] = []
+    try:
+        for condition in conditions(statement):
+            if not _search([*context, *added], [statement]).prove(unfold(condition)):
+                added.append(assume(text(condition), condition))
+    except _GIVE_UP:
+        pass  # the same obstacle is met, and reported, when the statement is tried
+    return added
+
+
+def _search(given: Sequence[Assumption], goals: Sequence[Statement]) -> Search:
+    roomy = (each for each in instances(given, *goals) if each.sizes["k"] > 1)
+    return Search(TACTICS, given, list(islice(roomy, 1)))
+
+
+def _step(search: Search, goal: Statement, given: Sequence[Assumption]) -> Step:
+    certificates = list(_certificates(search, goal))
+    used = checker.assumptions_of(checker.inferences_of(certificates), given)
+    instance = next(chain(search.samples, instances(used)), None)
+    if instance is None:
+        raise UnsupportedError("no exact instance with n > k was found that meets the assumptions")
+    theorem = checker.check(goal, given, certificates, instance)
+    search.remember(certificates[-1])
+    return Step(formula(goal), tuple(each.name for each in theorem.assumptions), theorem.lemmas)
+
+
+def _certificates(search: Search, goal: Statement) -> Iterator[Certificate]:
+    for needed in (*conditions(goal), goal):
+        if proof := search.prove(unfold(needed)):
+            yield proof
+        elif needed is goal:
+            raise UnsupportedError(f"no proof of {text(goal)} was found")
+        else:
+            raise UnsupportedError(f"nothing assumed shows that {text(needed)}")
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, DerivationError) else "the work limit was reached"
+
+
+def _unproved(statement: Statement, given: Sequence[Assumption], reason: str) -> Verdict:
+    try:
+        shown = formula(statement)
+        example = counterexample(statement, given, instances(given, statement))
+    except RecursionError:
+        return Verdict(
+            "undecided", Formula("…", r"\dots"), reason="the formula is nested too deeply"
+        )
+    if example:
+        return Verdict("refuted", shown, counterexample=example)
+    return Verdict("undecided", shown, reason=reason)

@@ -1,0 +1,86 @@
+"""Tactics for equations."""
+
+from collections.abc import Iterator
+
+from derivations import expressions as ex
+from derivations.expressions import Expr
+from derivations.functions import full_column_rank
+from derivations.search import ranks
+from derivations.search.facts import Reach
+from derivations.search.goals import Attempts, Search
+from derivations.search.relations import direct, equation, expression_of, terms_of
+from derivations.search.simplifying import reduced, rewrite
+from derivations.statements import Equal, Order
+from derivations.trusted import algebra_rules as rules
+from derivations.trusted.certificates import Certificate
+
+MOST_ROUNDS = 3
+
+
+def equal(search: Search, goal: Equal) -> Attempts:
+    gap = rules.difference(goal)
+    if not terms_of(gap):
+        yield direct(goal, [])
+    if search.is_false(goal):
+        return
+    if isinstance(goal.left, ex.Rank) and goal == full_column_rank(goal.left.of):
+        yield from ranks.independent_columns(search, goal, goal.left.of)
+    for reach in Reach:
+        yield rewrite(search, goal, reach, rounds=1)
+    yield _inverse(search, goal)
+    if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):
+        yield from _scalar_functions(search, goal)
+    yield rewrite(search, goal, Reach.STEPS, rounds=MOST_ROUNDS)
+    if not gap.is_scalar and not _is_gram(goal.left):
+        yield search.by(rules.zero_length, goal)
+
+
+def _is_gram(expr: Expr) -> bool:
+    return isinstance(expr, ex.Product) and expr.left == expr.right.T
+
+
+def _inverse(search: Search, goal: Equal) -> Certificate | None:
+    """B⁻¹ = L follows from LB = I, as B⁻¹ − L = L(BB⁻¹ − I) − (LB − I)B⁻¹."""
+    inverse, candidate = goal.parts
+    if not isinstance(inverse, ex.Inverse):
+        return None
+    identity = ex.Identity(inverse.shape[0])
+    right = search.by(rules.definition, Equal(inverse.of @ inverse, identity), inverse)
+    left = right and search.prove(Equal(candidate @ inverse.of, identity))
+    if not (right and left):
+        return None
+    by_right, by_left = (rules.difference(equation(each)) for each in (right, left))
+    return direct(goal, [right, left], candidate @ by_right, -(by_left @ inverse))
+
+
+def _scalar_functions(search: Search, goal: Equal) -> Attempts:
+    """Rewrite the matrices, then leave the roots and logarithms to SymPy."""
+    gap = rules.difference(goal)
+    rest = expression_of(reduced(search, gap), gap.shape)
+    if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
+        steps = search.prove(Equal(gap, rest))
+        if steps:
+            terms = (rules.difference(equation(each)) for each in (steps, identity))
+            yield direct(goal, [steps, identity], *terms)
+    if not all(isinstance(side, ex.Power) for side in goal.parts):
+        yield search.by(rules.equal_squares, goal)
+
+
+def _signs(search: Search, scalar: Expr) -> tuple[Order, ...]:
+    functions = (node for node in scalar.nodes if isinstance(node, ex.Apply))
+    arguments = (each.arguments[0] for each in functions if each.function != "exp")
+    parts = dict.fromkeys(part for argument in arguments for part in _scalar_factors(argument))
+    provable = (filter(search.prove, (part > 0, part >= 0)) for part in parts)
+    return tuple(sign for signs in provable if (sign := next(signs, None)) is not None)
+
+
+def _scalar_factors(scalar: Expr) -> Iterator[Expr]:
+    match scalar:
+        case ex.Product(left, right) if left.is_scalar:
+            yield from (*_scalar_factors(left), *_scalar_factors(right))
+        case ex.Inverse(of) | ex.Power(of) | ex.Apply("sqrt", (of,)):
+            yield from _scalar_factors(of)
+        case ex.Number() | ex.Apply("exp"):
+            return
+        case _:
+            yield scalar

@@ -1,0 +1,224 @@
+"""Small exact instances that meet a set of assumptions.
+
+Symbols get values one at a time. The assumptions that are linear in a symbol are solved; the
+others are met by trying the usual kinds of matrix. Everything is seeded, and nothing is trusted:
+the checker evaluates the assumptions again.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from random import Random
+
+import sympy
+from sympy import Matrix
+
+from derivations import expressions as ex
+from derivations.expressions import Expr, Node, Symbol, Unit, UnsupportedError
+from derivations.search import matrices
+from derivations.statements import Assumption, Distributed, Equal, Independent, Statement
+from derivations.trusted.algebra_rules import difference
+from derivations.trusted.evaluation import Instance, Outcome
+from derivations.trusted.truth import consequences, satisfies
+
+# (n, k): smallest first, so that a counterexample can be checked by hand; and with differing
+# relations between n, k and n − k, since false claims survive where these coincide.
+SIZES = (
+    (2, 1),
+    (3, 2),
+    (3, 2),
+    (3, 1),
+    (4, 2),
+    (4, 3),
+    (3, 2),
+    (5, 3),
+    (5, 2),
+    (4, 2),
+    (7, 3),
+    (6, 4),
+)
+DEGENERATE_ATTEMPTS = (6, 9)  # these begin with dependent columns, where that is allowed
+SIZE_TRIES = 60
+ORDER_TRIES = 3
+
+
+def instances(given: Sequence[Assumption], *about: Node) -> Iterator[Instance]:
+    """Instances that meet the assumptions and give a value to every symbol of `about`."""
+    hypotheses = tuple(ex.unfold(each) for assumption in given for each in assumption.statements)
+    for attempt in range(len(SIZES)):
+        if instance := _instance(hypotheses, attempt):
+            yield _extended(instance, _leaves(about), _dims(about), attempt)
+
+
+@lru_cache(maxsize=1 << 10)
+def _instance(hypotheses: tuple[Statement, ...], attempt: int) -> Instance | None:
+    builder = _Builder(hypotheses, attempt)
+    leaves = list(_leaves(hypotheses))
+    for _ in range(ORDER_TRIES):
+        try:
+            instance = builder.fill(builder.sizes(), leaves)
+            if all(satisfies(instance, each) for each in hypotheses):
+                return instance
+        except UnsupportedError:
+            pass
+        builder.random.shuffle(leaves)
+    return None
+
+
+@lru_cache(maxsize=1 << 10)
+def _extended(
+    instance: Instance, leaves: tuple[Expr, ...], dims: tuple[str, ...], attempt: int
+) -> Instance:
+    builder = _Builder((), attempt)
+    missing = [leaf for leaf in leaves if leaf not in instance.values]
+    sizes = {dim: builder.random.randint(2, instance.sizes["n"]) for dim in dims}
+    if not missing and sizes.keys() <= instance.sizes.keys():
+        return instance
+    builder.random.seed(f"extension {attempt}")
+    wider = Instance(
+        {**sizes, **instance.sizes}, instance.values, instance.variances, instance.draw
+    )
+    return builder.fill(wider, missing)
+
+
+def _leaves(roots: Iterable[Node]) -> tuple[Expr, ...]:
+    found = (node for root in roots for node in root.nodes if isinstance(node, Symbol | Unit))
+    return tuple(dict.fromkeys(found))
+
+
+def _dims(roots: Iterable[Node]) -> tuple[str, ...]:
+    nodes = [node for root in roots for node in root.nodes if isinstance(node, Expr)]
+    in_shapes = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
+    return tuple(sorted(in_shapes | {node.name for node in nodes if isinstance(node, ex.Size)}))
+
+
+def _degree(expr: Expr, symbol: Expr) -> int:
+    """The degree in a symbol, with 2 standing for anything that is not affine."""
+    match expr:
+        case _ if symbol not in expr.nodes:
+            return 0
+        case Symbol():
+            return 1
+        case ex.Product(left, right):
+            return _degree(left, symbol) + _degree(right, symbol)
+        case ex.Sum() | ex.Transpose() | ex.Trace():
+            return max(_degree(part, symbol) for part in expr.parts)
+    return 2
+
+
+def _with(instance: Instance, leaf: Expr, value: Matrix) -> Instance:
+    values = {**instance.values, leaf: value}
+    return Instance(instance.sizes, values, instance.variances, instance.draw)
+
+
+class _Builder:
+    def __init__(self, hypotheses: Sequence[Statement], attempt: int) -> None:
+        self.attempt = attempt
+        self.random = Random(attempt)
+        self.dims = _dims(hypotheses)
+        computable = [each for hypothesis in hypotheses for each in consequences(hypothesis)]
+        self.stated = {
+            moment: value
+            for each in computable
+            if isinstance(each, Equal)
+            for moment, value in (each.parts, each.parts[::-1])
+            if isinstance(moment, ex.Expectation | ex.Covariance)
+        }
+        variances = (v for m, v in self.stated.items() if m.parts == (m.parts[0],) * 2)
+        self.hypotheses = [
+            *(each for each in hypotheses if not isinstance(each, Distributed | Independent)),
+            *(variance >= 0 for variance in variances),
+        ]
+
+    def sizes(self) -> Instance:
+        n, k = SIZES[self.attempt]
+        about_sizes = [each for each in self.hypotheses if not _leaves([each])]
+        for _ in range(SIZE_TRIES):
+            sizes = {dim: self.random.randint(1, n) for dim in self.dims}
+            instance = Instance({**sizes, "n": n, "k": k}, {})
+            if all(satisfies(instance, each) for each in about_sizes):
+                return instance
+        raise UnsupportedError("no sizes meet the assumptions")
+
+    def fill(self, instance: Instance, leaves: Sequence[Expr]) -> Instance:
+        """Units first, then fixed symbols, then random ones with stated moments, then the rest."""
+        described = _leaves(self.stated)
+        order = sorted(
+            leaves, key=lambda x: (isinstance(x, Symbol), x.is_random, x not in described)
+        )
+        for leaf in order:
+            instance = (self._random if leaf.is_random else self._fixed)(instance, leaf)
+        return instance
+
+    def _ready(self, instance: Instance, leaf: Expr) -> list[Statement]:
+        known = {leaf, *instance.values}
+        return [x for x in self.hypotheses if leaf in x.nodes and known >= set(_leaves([x]))]
+
+    def _linear(self, instance: Instance, leaf: Expr) -> list[Expr]:
+        gaps = (difference(each) for each in self._ready(instance, leaf) if isinstance(each, Equal))
+        return [gap for gap in gaps if _degree(gap, leaf) == 1]
+
+    def _fixed(self, instance: Instance, leaf: Expr) -> Instance:
+        ready = self._ready(instance, leaf)
+        for value in self._candidates(instance, leaf):
+            trial = _with(instance, leaf, value)
+            if all(satisfies(trial, each) for each in ready):
+                return trial
+        raise UnsupportedError("no value meets the assumptions")
+
+    def _candidates(self, instance: Instance, leaf: Expr) -> Iterator[Matrix]:
+        rows, cols = map(instance.count, leaf.shape)
+        if isinstance(leaf, Unit):
+            positions = [0] if leaf.name == "0" else self.random.sample(range(rows), rows)
+            return (sympy.eye(rows)[:, position] for position in positions)
+        solutions = self._solutions(instance, leaf, instance.draw)
+        degenerate = self.attempt in DEGENERATE_ATTEMPTS
+        return matrices.candidates(rows, cols, solutions, self.random, degenerate=degenerate)
+
+    def _solutions(self, instance: Instance, leaf: Expr, at: Outcome) -> matrices.Solutions:
+        rows, cols = map(instance.count, leaf.shape)
+        gaps = self._linear(instance, leaf)
+
+        def residual(value: Matrix) -> Matrix:
+            trial = _with(instance, leaf, value)
+            return Matrix([entry for gap in gaps for entry in trial.value(gap, at).flat()])
+
+        return matrices.Solutions(rows, cols, residual if gaps else None)
+
+    def _random(self, instance: Instance, vector: Expr) -> Instance:
+        if self._linear(instance, vector):
+            return self._determined(instance, vector)
+        mean, covariance = self._moments(instance, vector)
+        columns, variances = matrices.factorise(covariance)
+        unused = sympy.zeros(mean.rows, len(instance.variances))
+        draw = [self.random.choice((-2, -1, 1, 2, 3)) for _ in variances]
+        return Instance(
+            instance.sizes,
+            {**instance.values, vector: Matrix.hstack(mean, unused, *columns)},
+            (*instance.variances, *variances),
+            (*instance.draw, *draw),
+        )
+
+    def _determined(self, instance: Instance, vector: Expr) -> Instance:
+        """A vector that equations tie to earlier ones, as the model ties y to ε."""
+        centre, *moved = (
+            self._solutions(instance, vector, at).sample(Random(self.attempt))
+            for at in instance.spanning_outcomes()
+        )
+        return _with(instance, vector, Matrix.hstack(centre, *(each - centre for each in moved)))
+
+    def _moments(self, instance: Instance, vector: Expr) -> tuple[Matrix, Matrix]:
+        rows = instance.count(vector.shape[0])
+        mean = matrices.integers(rows, 1, self.random)
+        if stated := self.stated.get(ex.Expectation(vector)):
+            mean = self._fixed_value(instance, stated)
+        if stated := self.stated.get(ex.Covariance(vector, vector)):
+            return mean, self._fixed_value(instance, stated)
+        if stated := self.stated.get(ex.Expectation(vector @ vector.T)):
+            return mean, self._fixed_value(instance, stated) - mean * mean.T
+        return mean, matrices.definite(rows, self.random)
+
+    @staticmethod
+    def _fixed_value(instance: Instance, moment: Expr) -> Matrix:
+        if not instance.values.keys() >= set(_leaves([moment])):
+            raise UnsupportedError("a moment is stated in terms of a later random vector")
+        return instance.value(moment)

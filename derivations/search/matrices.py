@@ -1,0 +1,111 @@
+"""Small exact matrices of the kinds that assumptions ask for."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from random import Random
+
+import sympy
+from sympy import Matrix
+
+from derivations.expressions import UnsupportedError
+from derivations.trusted.evaluation import sign
+
+ENTRIES = (-2, -1, 0, 1, 1, 2, 3)
+SCALARS = (2, 3, 4, 5, -2, -3)
+RARER_SCALARS = (1, Fraction(1, 2), Fraction(1, 10), Fraction(-1, 2), 0, 10, 100)
+ROUNDS = 6
+
+
+def integers(rows: int, cols: int, random: Random) -> Matrix:
+    return Matrix(rows, cols, [random.choice(ENTRIES) for _ in range(rows * cols)])
+
+
+class Solutions:
+    """The matrices at which an affine function is 0; all matrices if there is no function."""
+
+    def __init__(self, rows: int, cols: int, residual: Callable[[Matrix], Matrix] | None) -> None:
+        self.rows, self.cols = rows, cols
+        self.reduced, self.pivots = sympy.zeros(0, rows * cols + 1), ()
+        if residual:
+            offset = residual(sympy.zeros(rows, cols))
+            units = (sympy.eye(rows * cols)[:, at].reshape(rows, cols) for at in range(rows * cols))
+            system = Matrix.hstack(*(residual(unit) - offset for unit in units), offset)
+            self.reduced, self.pivots = system.rref()
+        if rows * cols in self.pivots:
+            raise UnsupportedError("the equations have no solution")
+
+    def sample(self, random: Random) -> Matrix:
+        entries = Matrix([*integers(self.rows, self.cols, random).flat(), 1])
+        for row, pivot in enumerate(self.pivots):
+            entries[pivot] -= (self.reduced[row, :] * entries)[0]
+        return entries[:-1, :].reshape(self.rows, self.cols)
+
+
+def candidates(
+    rows: int, cols: int, solutions: Solutions, random: Random, *, degenerate: bool
+) -> Iterator[Matrix]:
+    """The least special first, since a special matrix makes false claims true."""
+    if (rows, cols) == (1, 1) and not solutions.pivots:
+        scalars = (*random.sample(SCALARS, len(SCALARS)), *RARER_SCALARS)
+        yield from (Matrix([sympy.Rational(each)]) for each in (0,) * degenerate + scalars)
+    for _ in range(ROUNDS):
+        general = solutions.sample(random)
+        if degenerate:
+            yield general[:, :-1].row_join(general[:, 0] * int(cols > 1))
+        yield general
+        if rows == cols:
+            yield from _square_kinds(general, random)
+        yield _orthogonal(max(rows, cols), random)[:rows, :cols]
+        yield from _selections(rows, cols, random)
+
+
+def _square_kinds(general: Matrix, random: Random) -> Iterator[Matrix]:
+    size = general.rows
+    yield definite(size, random)
+    yield general * general.T
+    thin, other = (integers(size, size, random) for _ in range(2))
+    width = random.randint(1, max(size - 1, 1))
+    thin, other = thin[:, :width], other[:, :width]
+    if (other.T * thin).det() != 0:
+        yield thin * (other.T * thin).inv() * other.T
+    yield _projection(thin)
+    yield _projection(general)
+
+
+def definite(size: int, random: Random) -> Matrix:
+    root = Matrix(size, size, lambda row, col: random.randint(-1, 1) if row >= col else 0)
+    return root * root.T + sympy.eye(size)
+
+
+def _projection(columns: Matrix) -> Matrix:
+    if columns.is_zero_matrix:
+        return sympy.zeros(columns.rows)
+    basis = Matrix.hstack(*columns.columnspace())
+    return basis * (basis.T * basis).inv() * basis.T
+
+
+def _orthogonal(size: int, random: Random) -> Matrix:
+    """Cayley's transform of a skew-symmetric matrix."""
+    general = integers(size, size, random)
+    skew, identity = general - general.T, sympy.eye(size)
+    return (identity - skew) * (identity + skew).inv()
+
+
+def _selections(rows: int, cols: int, random: Random) -> Iterator[Matrix]:
+    """The identity with a run of its columns, or rows, left out."""
+    size, kept = max(rows, cols), min(rows, cols)
+    for start in random.sample(range(kept + 1), kept + 1):
+        selection = sympy.eye(size)[:, [*range(start), *range(start + size - kept, size)]]
+        yield selection if rows >= cols else selection.T
+
+
+def factorise(covariance: Matrix) -> tuple[list[Matrix], list[sympy.Rational]]:
+    """Columns l and variances d > 0 with covariance = Σ d·ll', which needs no square root."""
+    columns, variances = [], []
+    for at in range(covariance.rows):
+        if sign(variance := covariance[at, at]) > 0:
+            column = covariance[:, at] / variance
+            covariance = covariance - variance * column * column.T
+            columns.append(column)
+            variances.append(variance)
+    return columns, variances

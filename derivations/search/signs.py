@@ -1,0 +1,118 @@
+"""Tactics for inequalities: find a form of left − right whose sign can be read off."""
+
+from collections.abc import Iterator
+
+from derivations import expressions as ex
+from derivations.expressions import Expr, UnsupportedError
+from derivations.search import laws
+from derivations.search.facts import Reach
+from derivations.search.goals import Attempts, Search
+from derivations.search.ranks import factors, multiplied
+from derivations.search.relations import atoms_of, expression_of, terms_of
+from derivations.search.simplifying import form_matrix, simplified
+from derivations.statements import Equal, Invertible, Order
+from derivations.trusted import algebra_rules as rules
+from derivations.trusted.certificates import Certificate
+
+
+def order(search: Search, goal: Order) -> Attempts:
+    if search.is_false(goal):
+        return
+    if goal != Order(goal.left, 0, goal.strict):
+        if isinstance(goal.right, ex.Apply):
+            yield search.by(rules.logarithm, goal, goal.right.arguments[0])
+        yield _as(search, goal, rules.difference(goal))
+        return
+    yield from _by_form(search, goal)
+    yield from (_from(search, goal, known) for known in search.known(Order))
+    yield from (_as(search, goal, form) for form in _other_forms(search, goal.left))
+    if goal.strict and Invertible(goal.left) in search.known(Invertible):
+        yield search.by(rules.nonzero, goal)
+    yield from _by_projection(search, goal)
+    if goal.strict and goal.left.is_random and goal.left.is_scalar:
+        yield from laws.almost_surely_positive(search, goal)
+
+
+def _from(search: Search, goal: Order, known: Order) -> Certificate | None:
+    gap, other = rules.difference(goal), rules.difference(known)
+    if gap.shape != other.shape or goal.strict > known.strict:
+        return None
+    return search.prove(Equal(gap, other)) and search.by(rules.same_gap, goal, known)
+
+
+def _as(search: Search, goal: Order, form: Expr) -> Certificate | None:
+    return _from(search, goal, Order(form, 0, goal.strict))
+
+
+def _by_form(search: Search, goal: Order) -> Attempts:
+    match goal.left:
+        case ex.Product(ex.Product(ex.Transpose(bread), filling), same) if bread == same:
+            yield search.by(rules.sandwich, goal, bread, filling)
+        case ex.Apply("t_quantile"):
+            yield search.by(rules.upper_quantile, goal)
+    yield search.by(rules.sign_of_parts, goal)
+    yield from (_as(search, goal, form) for form in _rearranged(goal))
+
+
+def _rearranged(goal: Order) -> Iterator[Expr]:
+    match goal.left:
+        case ex.Sum(left, right) if goal.strict:
+            yield right + left
+        case ex.Transpose(of):
+            yield of
+        case ex.Number(value) if value == 0:
+            yield ex.Zero(1, 1)
+        case ex.Power(of, exponent) if exponent > 0:
+            half = of if exponent == 2 else of ** (exponent // 2)
+            yield of if exponent == 1 else _sandwich(half, [of] * (exponent % 2))
+        case ex.Product(left, right) if left.is_scalar and left == right:
+            yield _sandwich(left, [])
+    chain = factors(goal.left)
+    for depth in range(len(chain) // 2, 0, -1):
+        bread = multiplied(chain[-depth:])
+        if multiplied(chain[:depth]).T.shape == bread.shape:
+            yield _sandwich(bread, chain[depth:-depth])
+
+
+def _sandwich(bread: Expr, filling: list[Expr]) -> Expr:
+    return bread.T @ (multiplied(filling) if filling else ex.Identity(bread.shape[0])) @ bread
+
+
+def _other_forms(search: Search, gap: Expr) -> Iterator[Expr]:
+    for known in search.known(Equal):
+        if known.left.shape == gap.shape and terms_of(known.left) == terms_of(gap):
+            yield known.right
+    yield simplified(search, gap, Reach.DEFINITIONS)
+    yield from _with_known_part(search, gap)
+    yield simplified(search, gap)
+
+
+def _with_known_part(search: Search, gap: Expr) -> Iterator[Expr]:
+    """c·known + rest, where the rest is no longer than the gap: n − 1 = (n − k) + (k − 1)."""
+    terms = terms_of(gap)
+    parts = [rules.difference(each) for each in search.known(Order)]
+    parts += [atom + -1 for atom in atoms_of(gap) if isinstance(atom, ex.Size)]
+    for part in (each for each in parts if each.shape == gap.shape):
+        shared = [(terms.get(key, 0) / x) for key, x in terms_of(part).items() if key != ((), ())]
+        if multiple := max([0, *shared]):
+            rest = terms_of(gap - multiple * part)
+            if len(rest) <= len(terms) and (len(rest) < len(terms) or ((), ()) in terms):
+                yield multiple * part + expression_of(rest, gap.shape)
+
+
+def _by_projection(search: Search, goal: Order) -> Attempts:
+    """A projection P is P'P, and a scalar may be v'Av for one of its vectors."""
+    gap = goal.left
+    if goal.strict:
+        return
+    if not gap.is_scalar:
+        if len(factors(gap)) != 3 or not isinstance(factors(gap)[1], ex.Identity):
+            yield _as(search, goal, _sandwich(gap, []))
+        return
+    for vector in atoms_of(gap):
+        if isinstance(vector, ex.Symbol | ex.Unit) and vector.shape[1] == 1 != vector.shape[0]:
+            try:
+                matrix = form_matrix(search, gap, vector, Reach.DEFINITIONS)
+            except UnsupportedError:
+                continue
+            yield _as(search, goal, _sandwich(vector, [matrix]))

@@ -1,0 +1,1 @@
+"""The part that must be right: only `checker.check` can call a statement proved."""

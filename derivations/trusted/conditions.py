@@ -1,0 +1,33 @@
+"""What must hold for a statement to mean anything: its inverses, roots and logarithms exist."""
+
+from collections.abc import Iterator
+
+from derivations import expressions as ex
+from derivations.statements import Invertible, Statement
+from derivations.trusted.expansion import expand
+
+
+def conditions(statement: Statement) -> tuple[Statement, ...]:
+    """Innermost first. Raises UnsupportedError where they cannot be stated."""
+    return tuple(dict.fromkeys(each for node in statement.nodes for each in _own_conditions(node)))
+
+
+def _own_conditions(node: ex.Node) -> Iterator[Statement]:
+    match node:
+        case ex.Inverse(of):
+            yield Invertible(of)
+        case ex.Apply("sqrt", (of,)):
+            yield of >= 0
+        case ex.Apply("log", (of,)):
+            yield of > 0
+        case ex.Apply("t_quantile" | "normal_quantile", (probability, *df)):
+            yield from (probability > 0, probability < 1, *(each > 0 for each in df))
+        case ex.Expectation() | ex.Covariance():
+            expand(ex.unfold(node))  # refuses any moment that might be infinite
+        case ex.Derivative(of, by):
+            expand(ex.unfold(node))  # refuses what has no derivative
+            roots = (x for x in of.nodes if isinstance(x, ex.Apply) and x.function == "sqrt")
+            yield from (root.arguments[0] > 0 for root in roots if by in root.nodes)
+        case ex.SumOver(of, index):
+            if any(index in each.nodes for inner in of.nodes for each in _own_conditions(inner)):
+                raise ex.UnsupportedError("a sum divides by, or takes a root of, a varying term")

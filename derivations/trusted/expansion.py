@@ -1,0 +1,201 @@
+"""Multiply an expression out, using only identities that hold for all matrices of its shapes.
+
+No assumption is used and nothing cancels against an inverse, which stays a letter. Expectations,
+sums over an index and gradients are one operation, `_contract`: each replaces a vector v that
+occurs once in a term, and a pair v w' that occurs together, by something fixed.
+
+    operation        v         v w'
+    expectation      E(v)      E(vw')
+    sum over units   ones      I
+    gradient         I         does not occur
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from derivations import expressions as ex
+from derivations.expressions import Expr, UnsupportedError
+from derivations.trusted.polynomials import Polynomial, Term, as_expression
+from derivations.trusted.words import Word, cuts, letter, transpose
+from derivations.typeset import text
+
+HIGHEST_POWER = 32
+
+
+@lru_cache(maxsize=1 << 16)
+def expand(expr: Expr) -> Polynomial:
+    """The normal form of an expression that has no `Named` node."""
+    match expr:
+        case ex.Number(value):
+            return Polynomial.of(number=value)
+        case ex.Zero():
+            return Polynomial()
+        case ex.Identity():
+            return Polynomial.of()
+        case ex.Sum(left, right):
+            return Polynomial.total([expand(left), expand(right)])
+        case ex.Product(left, right):
+            return expand(left) * expand(right)
+        case ex.Power():
+            return expand(_written_out(expr))
+        case ex.Transpose(of):
+            return expand(of).transpose()
+        case ex.Trace(of):
+            return expand(of).trace(of.shape[0])
+        case ex.Covariance(left, right):
+            mean = ex.Expectation
+            return expand(mean(left @ right.T) - mean(left) @ mean(right).T)
+        case ex.Expectation(of):
+            return _contract(of, _EXPECTATION)
+        case ex.SumOver(of, index):
+            return _contract(of, _sum_over(index))
+        case ex.Derivative(of, by):
+            return _derivative(of, by)
+    return Polynomial.of((letter(expr),))
+
+
+def multiplied_out(expr: Expr) -> Expr:
+    return as_expression(expand(expr).terms(), expr.shape)
+
+
+def is_affine(expr: Expr, sources: list[Expr]) -> bool:
+    """Whether the expression is fixed, apart from terms that are linear in one source."""
+    for _, loops, word in expand(expr).terms():
+        random = [each.expr for part in (*loops, word) for each in part if each.expr.is_random]
+        if len(random) > 1 or not set(random) <= set(sources):
+            return False
+    return True
+
+
+def _written_out(power: ex.Power) -> Expr:
+    if power.exponent > HIGHEST_POWER:
+        raise UnsupportedError(f"powers above {HIGHEST_POWER} are not expanded")
+    result: Expr = ex.Identity(power.shape[0])
+    for _ in range(power.exponent):
+        result = result @ power.of
+    return result
+
+
+@dataclass(frozen=True)
+class _Contraction:
+    name: str
+    varies: Callable[[Expr], bool]
+    constant: Expr
+    single: Callable[[Expr], Word]
+    pair: Callable[[Expr, Expr], Word]
+
+
+def _second_moment(v: Expr, w: Expr) -> Word:
+    if letter(v).spelling > letter(w).spelling:
+        return transpose(_second_moment(w, v))
+    return (letter(ex.Expectation(v @ w.T)),)
+
+
+_EXPECTATION = _Contraction(
+    "an expectation",
+    lambda expr: expr.is_random,
+    ex.as_expr(1),
+    lambda v: (letter(ex.Expectation(v)),),
+    _second_moment,
+)
+
+
+def _sum_over(index: Expr) -> _Contraction:
+    dim = index.shape[0]
+    return _Contraction(
+        "a sum",
+        lambda expr: index in expr.nodes,
+        ex.size(dim),
+        lambda _: (letter(ex.Ones(dim)),),
+        lambda _v, _w: (),
+    )
+
+
+def _contract(expr: Expr, how: _Contraction) -> Polynomial:
+    return Polynomial.total(_contract_term(term, how) for term in expand(expr).terms())
+
+
+def _contract_term(term: Term, how: _Contraction) -> Polynomial:
+    def varies(word: Word) -> bool:
+        return any(how.varies(each.expr) for each in word)
+
+    _require_quadratic(term, how)
+    cut = min(cuts(term.word), default=0)
+    column, row = term.word[:cut], term.word[cut:]
+    loops = [loop for loop in term.loops if varies(loop)]
+    # Each piece is a column A v, or a scalar a'v, that ends in the vector that varies.
+    pieces = [loop if varies(loop[-1:]) else transpose(loop) for loop in loops]
+    pieces = [piece for piece in (column, *pieces, transpose(row)) if varies(piece)]
+    core = _contract_pieces(pieces, how)
+    if len(pieces) == 1 and varies(row):
+        core = core.transpose()
+    fixed_loops = [loop for loop in term.loops if not varies(loop)]
+    before = Polynomial.of(() if varies(column) else column, fixed_loops, term.number)
+    return before * core * Polynomial.of(() if varies(row) else row)
+
+
+def _contract_pieces(pieces: list[Word], how: _Contraction) -> Polynomial:
+    match pieces:
+        case [(*a, v), (*b, w)]:
+            return Polynomial.of((*a, *how.pair(v.expr, w.expr), *transpose(tuple(b))))
+        case [(w, *a, v)] if how.varies(w.expr):  # w'Av = tr(Avw')
+            return Polynomial.of((*a, *how.pair(v.expr, w.expr))).trace(w.cols)
+        case [(*a, v)]:
+            return Polynomial.of((*a, *how.single(v.expr)))
+    return expand(how.constant)
+
+
+def _require_quadratic(term: Term, how: _Contraction) -> None:
+    letters = (each.expr for part in (*term.loops, term.word) for each in part)
+    varying = [expr for expr in letters if how.varies(expr)]
+    if len(varying) > 2 or not all(isinstance(each, ex.Symbol | ex.Unit) for each in varying):
+        factors = ", ".join(sorted(map(text, varying)))
+        raise UnsupportedError(f"{how.name} must be at most quadratic, but a term holds {factors}")
+
+
+class _Direction(ex.Symbol):
+    """The d of f(β + d). Being of its own class, it differs from every symbol of a user."""
+
+
+def _derivative(of: Expr, by: ex.Symbol) -> Polynomial:
+    if any(isinstance(node, ex.Expectation | ex.Covariance) for node in of.nodes):
+        raise UnsupportedError("an expectation may depend on the variable in ways not written")
+    if by.is_scalar:
+        return expand(_differential(of, by, ex.as_expr(1)))
+    direction = _Direction("d", by.rows)
+    strip = _Contraction(
+        "a gradient", lambda expr: expr == direction, direction, lambda _: (), _second_moment
+    )
+    return _contract(_differential(of, by, direction), strip).transpose()
+
+
+@lru_cache(maxsize=1 << 12)
+def _differential(expr: Expr, by: ex.Symbol, direction: Expr) -> Expr:
+    """The part of expr(by + direction) that is linear in the direction."""
+
+    def d(inner: Expr) -> Expr:
+        return _differential(inner, by, direction)
+
+    match expr:
+        case _ if by not in expr.nodes:
+            return ex.Zero(*expr.shape)
+        case ex.Symbol():
+            return direction
+        case ex.Sum() | ex.Transpose() | ex.Trace():
+            return expr.map(d)
+        case ex.Product(left, right):
+            return d(left) @ right + left @ d(right)
+        case ex.Power():
+            return d(_written_out(expr))
+        case ex.Inverse(of):
+            return -expr @ d(of) @ expr
+        case ex.Apply("log", (of,)):
+            return d(of) / of
+        case ex.Apply("exp", (of,)):
+            return d(of) * expr
+        case ex.Apply("sqrt", (of,)):
+            return d(of) / (2 * expr)
+        case ex.Derivative() | ex.SumOver():
+            return d(multiplied_out(expr))
+    raise UnsupportedError(f"cannot differentiate {text(expr)}")
