@@ -92,6 +92,20 @@ class FisherF(Law):
         _store(self, SCALAR, "df1", "df2", "noncentrality")
 
 
+class Beta(Law):
+    """It can be stated and simulated; the checker has no rule for it."""
+
+    a: Expr
+    b: Expr
+
+    if TYPE_CHECKING:
+
+        def __init__(self, a: Operand, b: Operand) -> None: ...
+
+    def __post_init__(self) -> None:
+        _store(self, SCALAR, "a", "b")
+
+
 class Statement(Node):
     """Something that is true or false once every symbol has a value."""
 

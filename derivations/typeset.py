@@ -44,6 +44,7 @@ _TEMPLATES = {  # name: (plain text, LaTeX)
     "ChiSquared": ("χ²({})", r"\chi^2_{{{}}}"),
     "StudentT": ("t({})", "t_{{{}}}"),
     "FisherF": ("F({}, {})", r"F_{{{},\,{}}}"),
+    "Beta": ("Beta({}, {})", r"\operatorname{{Beta}}\left({}, {}\right)"),
     "noncentral": ("{} with noncentrality {}", r"{}\left({}\right)"),
     "Equal": ("{} = {}", "{} = {}"),
     ">=": ("{} ≥ {}", r"{} \ge {}"),

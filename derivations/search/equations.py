@@ -25,6 +25,8 @@ def equal(search: Search, goal: Equal) -> Attempts:
         return
     if isinstance(goal.left, ex.Rank) and goal == full_column_rank(goal.left.of):
         yield from ranks.independent_columns(search, goal, goal.left.of)
+        if goal.left.of.shape[0] != goal.left.of.shape[1]:
+            return
     for reach in Reach:
         yield rewrite(search, goal, reach, rounds=1)
     yield _inverse(search, goal)

@@ -6,7 +6,7 @@ from derivations import expressions as ex
 from derivations.expressions import Expr, UnsupportedError
 from derivations.search import laws
 from derivations.search.facts import Reach
-from derivations.search.goals import Attempts, Search
+from derivations.search.goals import Attempts, Search, first
 from derivations.search.ranks import factors, multiplied
 from derivations.search.relations import atoms_of, expression_of, terms_of
 from derivations.search.simplifying import form_matrix, simplified
@@ -21,37 +21,63 @@ def order(search: Search, goal: Order) -> Attempts:
     if goal != Order(goal.left, 0, goal.strict):
         if isinstance(goal.right, ex.Apply):
             yield search.by(rules.logarithm, goal, goal.right.arguments[0])
-        yield _as(search, goal, rules.difference(goal))
+        yield _from(search, goal, Order(rules.difference(goal), 0, goal.strict))
         return
+    gap = goal.left
+    if goal.strict:  # for ≥ the form comes first, as it may need no assumption
+        yield from _known(search, goal)
     yield from _by_form(search, goal)
-    yield from (_from(search, goal, known) for known in search.known(Order))
-    yield from (_as(search, goal, form) for form in _other_forms(search, goal.left))
-    if goal.strict and Invertible(goal.left) in search.known(Invertible):
+    yield from _known(search, goal)
+    for known in search.known(Equal):
+        if known.left.shape == gap.shape and terms_of(known.left) == terms_of(gap):
+            yield _from(search, goal, Order(known.right, 0, goal.strict))
+    if goal.strict and Invertible(gap) in search.known(Invertible):
         yield search.by(rules.nonzero, goal)
-    yield from _by_projection(search, goal)
-    if goal.strict and goal.left.is_random and goal.left.is_scalar:
+    if goal.strict and gap.is_random and gap.is_scalar:
         yield from laws.almost_surely_positive(search, goal)
+        return
+    yield from (_as(search, goal, form) for form in _other_forms(search, gap))
+    yield from _by_projection(search, goal)
+
+
+def _known(search: Search, goal: Order) -> Attempts:
+    atoms = set(atoms_of(goal.left))
+    for known in search.known(Order):
+        if not atoms.isdisjoint(atoms_of(rules.difference(known))):
+            yield _from(search, goal, known)
 
 
 def _from(search: Search, goal: Order, known: Order) -> Certificate | None:
-    gap, other = rules.difference(goal), rules.difference(known)
-    if gap.shape != other.shape or goal.strict > known.strict:
+    return _same_gap(search, goal, known) and search.by(rules.same_gap, goal, known)
+
+
+def _same_gap(search: Search, goal: Order, other: Order) -> Certificate | None:
+    if goal.left.shape != other.left.shape or goal.strict > other.strict or goal == other:
         return None
-    return search.prove(Equal(gap, other)) and search.by(rules.same_gap, goal, known)
+    return search.prove(Equal(rules.difference(goal), rules.difference(other)))
 
 
-def _as(search: Search, goal: Order, form: Expr) -> Certificate | None:
-    return _from(search, goal, Order(form, 0, goal.strict))
+def _as(search: Search, goal: Order, form: Expr, *, rearrange: bool = True) -> Certificate | None:
+    """Read the sign off an equal form. No third form is tried, or the search would go in circles."""
+    other = Order(form, 0, goal.strict)
+    read = _by_form if rearrange else _by_rule
+    if proof := _same_gap(search, goal, other) and first(read(search, other)):
+        search.note(proof)
+    return proof and search.by(rules.same_gap, goal, other)
 
 
 def _by_form(search: Search, goal: Order) -> Attempts:
+    yield from _by_rule(search, goal)
+    yield from (_as(search, goal, form, rearrange=False) for form in _rearranged(goal))
+
+
+def _by_rule(search: Search, goal: Order) -> Attempts:
     match goal.left:
         case ex.Product(ex.Product(ex.Transpose(bread), filling), same) if bread == same:
             yield search.by(rules.sandwich, goal, bread, filling)
         case ex.Apply("t_quantile"):
             yield search.by(rules.upper_quantile, goal)
     yield search.by(rules.sign_of_parts, goal)
-    yield from (_as(search, goal, form) for form in _rearranged(goal))
 
 
 def _rearranged(goal: Order) -> Iterator[Expr]:
@@ -59,12 +85,12 @@ def _rearranged(goal: Order) -> Iterator[Expr]:
         case ex.Sum(left, right) if goal.strict:
             yield right + left
         case ex.Transpose(of):
-            yield of
+            yield 1 * of
         case ex.Number(value) if value == 0:
             yield ex.Zero(1, 1)
         case ex.Power(of, exponent) if exponent > 0:
             half = of if exponent == 2 else of ** (exponent // 2)
-            yield of if exponent == 1 else _sandwich(half, [of] * (exponent % 2))
+            yield 1 * of if exponent == 1 else _sandwich(half, [of] * (exponent % 2))
         case ex.Product(left, right) if left.is_scalar and left == right:
             yield _sandwich(left, [])
     chain = factors(goal.left)
@@ -79,9 +105,6 @@ def _sandwich(bread: Expr, filling: list[Expr]) -> Expr:
 
 
 def _other_forms(search: Search, gap: Expr) -> Iterator[Expr]:
-    for known in search.known(Equal):
-        if known.left.shape == gap.shape and terms_of(known.left) == terms_of(gap):
-            yield known.right
     yield simplified(search, gap, Reach.DEFINITIONS)
     yield from _with_known_part(search, gap)
     yield simplified(search, gap)
@@ -106,8 +129,7 @@ def _by_projection(search: Search, goal: Order) -> Attempts:
     if goal.strict:
         return
     if not gap.is_scalar:
-        if len(factors(gap)) != 3 or not isinstance(factors(gap)[1], ex.Identity):
-            yield _as(search, goal, _sandwich(gap, []))
+        yield _as(search, goal, _sandwich(gap, []), rearrange=False)
         return
     for vector in atoms_of(gap):
         if isinstance(vector, ex.Symbol | ex.Unit) and vector.shape[1] == 1 != vector.shape[0]:
@@ -115,4 +137,4 @@ def _by_projection(search: Search, goal: Order) -> Attempts:
                 matrix = form_matrix(search, gap, vector, Reach.DEFINITIONS)
             except UnsupportedError:
                 continue
-            yield _as(search, goal, _sandwich(vector, [matrix]))
+            yield _as(search, goal, _sandwich(vector, [matrix]), rearrange=False)
