@@ -1,7 +1,7 @@
 """The arguments of each task: every data set, with its other arguments over their whole range."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import combinations, cycle
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,15 @@ from numpy.random import Generator
 
 from grading.contract import Task
 from grading.conventions import as_declared
-from grading.samples import Sample, lasso_samples, samples, significant
+from grading.lasso_cases import lasso_cases
+from grading.samples import Sample, samples, significant
 from grading.settings import Conventions
 from grading.worker.wire import Array
 
 Arguments = dict[str, Any]
 
 LEVELS = (0.05, 0.1, 0.01, 0.2, 0.037, 0.001, 0.5, 0.025, 0.7)
+EVERY_SUBSET_AT = (9, 4)
 # An n×n argument or answer, worked out in plain Python loops, must still fit the time limit.
 MOST_ROWS = {"hat_matrix": 110, "gls": 60, "gls_standard_errors": 60}
 
@@ -29,17 +31,18 @@ class Cases:
 
     def of(self, task: Task) -> list[Arguments]:
         rng = self._generator(task.name)
-        data = lasso_samples(rng) if task.name == "lasso" else self._samples
-        cases = [
+        cases = lasso_cases(rng) if task.name == "lasso" else self._on_samples(task, rng)
+        levelled = (case | {"alpha": alpha} for case, alpha in zip(cases, cycle(LEVELS)))
+        chosen = ({name: case[name] for name in task.parameters} for case in levelled)
+        return [as_declared(task, case, self._conventions) for case in chosen]
+
+    def _on_samples(self, task: Task, rng: Generator) -> list[Arguments]:
+        return [
             {"X": sample.X, "y": sample.y} | others
-            for sample in data
+            for sample in self._samples
             if self._suits(task, sample)
             for others in _OTHERS.get(task.name, _nothing)(rng, sample)
         ]
-        for index, case in enumerate(cases):
-            case["alpha"] = LEVELS[index % len(LEVELS)]
-        chosen = ({name: case[name] for name in task.parameters} for case in cases)
-        return [as_declared(task, case, self._conventions) for case in chosen]
 
     def _generator(self, purpose: str) -> Generator:
         return np.random.default_rng([*purpose.encode(), self._seed])
@@ -75,7 +78,7 @@ def _hypotheses(rng: Generator, sample: Sample) -> Iterator[Arguments]:
 def _subsets(rng: Generator, sample: Sample) -> Iterator[Arguments]:
     """Columns in any order, the intercept among them. One is always left."""
     k = sample.X.shape[1]
-    if len(sample.y) == 9:
+    if sample.X.shape == EVERY_SUBSET_AT:
         chosen = [list(drop) for q in range(1, k) for drop in combinations(range(k - 1, -1, -1), q)]
     else:
         sizes = sorted({1, int(rng.integers(1, k)), k - 1})
@@ -130,13 +133,6 @@ def _ridge_penalties(rng: Generator, sample: Sample) -> Iterator[Arguments]:
         yield {"lam": float(significant(size * rng.uniform(0.2, 2), 2))}
 
 
-def _lasso_penalties(rng: Generator, sample: Sample) -> Iterator[Arguments]:
-    """Shares of the penalty at which every coefficient becomes zero."""
-    all_zero = 2 * np.max(np.abs(sample.X.T @ sample.y))
-    shares = (0.3, 0.08, 1.2) if len(sample.y) == 10 else (rng.uniform(0.2, 0.6), 0.04)
-    yield from ({"lam": float(significant(share * all_zero, 2))} for share in shares)
-
-
 _OTHERS: dict[str, Callable[[Generator, Sample], Iterator[Arguments]]] = {
     "t_test": _hypotheses,
     "partial_f_test": _subsets,
@@ -148,5 +144,4 @@ _OTHERS: dict[str, Callable[[Generator, Sample], Iterator[Arguments]]] = {
     "gls": _covariances,
     "gls_standard_errors": _covariances,
     "ridge": _ridge_penalties,
-    "lasso": _lasso_penalties,
 }

@@ -168,10 +168,7 @@ class _Marker:
             getattr(declared, name) != getattr(usual, name) for name in names
         ):
             return ()
-        try:
-            from claims.runner import violated
-        except Exception:  # TEMP
-            return ()
+        from claims.runner import violated  # Slow to import, and most submissions never need it.
 
         found = violated(StudentImplementation(self._session), case.task.name)
         return tuple(Theorem(claim.id, claim.title) for claim in found)

@@ -18,8 +18,6 @@ from grading.worker.wire import Array
 # Above these, right answers by the normal equations would lose more digits than we can spare.
 WORST_CONDITION = 2e4
 HIGHEST_LEVERAGE = 0.98
-# Any iterative method converges in a few hundred steps.
-WORST_CONDITION_FOR_LASSO = 5.0
 
 
 class Sample(NamedTuple):
@@ -52,11 +50,6 @@ def groups(rng: Generator, n: int, p: int) -> Array:
 
 def powers(rng: Generator, n: int, p: int) -> Array:
     return np.vander(np.arange(n) - rng.integers(2, 6), p + 1, increasing=True)[:, 1:].astype(float)
-
-
-def mild(rng: Generator, n: int, p: int) -> Array:
-    columns = rng.normal(size=(n, p)) + 0.6 * rng.normal(size=(n, 1)) + rng.uniform(-0.7, 0.7, p)
-    return np.round(columns * rng.uniform(0.6, 2, p), 1)
 
 
 @dataclass(frozen=True)
@@ -95,15 +88,10 @@ PLANS = (
     Plan(3, 1, whole),
     Plan(6, 4),
 )
-LASSO_SIZES = ((6, 1), (8, 2), (10, 3), (16, 4), (30, 6), (60, 3))
 
 
 def samples(rng: Generator) -> list[Sample]:
     return [_draw(rng, plan) for plan in PLANS]
-
-
-def lasso_samples(rng: Generator) -> list[Sample]:
-    return [_draw_for_lasso(rng, n, p) for n, p in LASSO_SIZES]
 
 
 def significant(values: Array | float, digits: int) -> Array:
@@ -113,7 +101,7 @@ def significant(values: Array | float, digits: int) -> Array:
 
 
 def _draw(rng: Generator, plan: Plan) -> Sample:
-    X = _design(rng, plan, WORST_CONDITION)
+    X = design(rng, plan, WORST_CONDITION)
     pseudo_inverse = np.linalg.pinv(X)
     signs = rng.permutation(np.resize([1, -1], plan.p + 1))
     t = signs * rng.uniform(*plan.t, plan.p + 1)
@@ -134,14 +122,7 @@ def _errors(rng: Generator, plan: Plan) -> Array:
     return errors
 
 
-def _draw_for_lasso(rng: Generator, n: int, p: int) -> Sample:
-    X = _design(rng, Plan(n, p, mild), WORST_CONDITION_FOR_LASSO)
-    sizes = rng.permutation(np.geomspace(6, 0.5, p + 1))
-    coefficients = sizes * rng.permutation(np.resize([1, -1], p + 1))
-    return Sample(X, np.round(X @ coefficients + rng.normal(size=n), 1) + 0.0)
-
-
-def _design(rng: Generator, plan: Plan, worst_condition: float) -> Array:
+def design(rng: Generator, plan: Plan, worst_condition: float) -> Array:
     while True:
         X: Array = np.column_stack([np.ones(plan.n), plan.predictors(rng, plan.n, plan.p)]) + 0.0
         U, singular, _ = np.linalg.svd(X, full_matrices=False)

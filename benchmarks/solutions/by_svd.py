@@ -149,5 +149,5 @@ def lasso(X, y, lam):
         e = y - Z.dot(parts)
         return e.dot(e) + lam * parts.sum(), lam - 2 * Z.T.dot(e)
 
-    parts = minimize(objective, np.zeros(2 * k), jac=True, bounds=[(0, None)] * (2 * k)).x
+    parts = minimize(objective, np.zeros(2 * k), jac=True, bounds=[(0, None)], tol=1e-15).x
     return parts[:k] - parts[k:]

@@ -60,7 +60,7 @@ def test_partial_f_tests_drop_every_subset_and_in_any_order(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_lasso_solutions_mix_signs_with_zeros_and_one_is_all_zero(seed):
+def test_lasso_solutions_mix_signs_with_zeros_and_some_have_one_sign(seed):
     signs = [set(np.sign(case.expected)) for case in cases_of("lasso", seed)]
     assert {-1, 0, 1} in signs
-    assert {0} in signs
+    assert all(only in signs for only in ({0}, {1}, {-1}))

@@ -129,6 +129,15 @@ def test_no_sampled_mutant_of_the_closed_formulas_gets_full_marks():
     assert "passed" not in {each.status for each in marks}
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("abs(new - b[j])", "new - b[j]"), ("> lam / 2", "> lam // 2"), ("< -lam / 2", "< -lam // 2")],
+)
+def test_a_lasso_that_slips_in_one_branch_or_stops_early_is_caught(old, new):
+    loops = (REPOSITORY / "benchmarks/solutions/by_loops.py").read_text(encoding="utf-8")
+    assert mark(spoiled(old, new, source=loops), "lasso").status == "failed"
+
+
 def test_the_smallest_failing_input_can_be_run_again():
     source = spoiled(*OVER_N)
     result, namespace = mark(source, "sigma2"), {}
