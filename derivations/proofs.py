@@ -10,7 +10,7 @@ from derivations.records import Formula, Step, Verdict
 from derivations.search.goals import OutOfWorkError, Search
 from derivations.search.instances import instances
 from derivations.search.tactics import TACTICS
-from derivations.statements import Assumption, Statement, assume
+from derivations.statements import Assumption, Equal, Statement, assume
 from derivations.trusted import checker
 from derivations.trusted.certificates import Certificate
 from derivations.trusted.conditions import conditions
@@ -18,6 +18,7 @@ from derivations.typeset import text
 
 __all__ = ["conditions", "decide", "prove"]
 
+REDRAWS = 8  # a false equation fails almost anywhere; a false inequality takes more looking for
 _GIVE_UP = (DerivationError, OutOfWorkError, RecursionError)
 
 
@@ -63,14 +64,15 @@ def _unproved_conditions(statement: Statement, context: Sequence[Assumption]) ->
 
 
 def _search(given: Sequence[Assumption], goals: Sequence[Statement]) -> Search:
-    roomy = (each for each in instances(given, *goals) if each.sizes["k"] > 1)
+    roomy = (each for each in instances(given, *goals) if each.sizes["n"] > each.sizes["k"] > 1)
     return Search(TACTICS, given, list(islice(roomy, 1)))
 
 
 def _step(search: Search, goal: Statement, given: Sequence[Assumption]) -> Step:
     certificates = list(_certificates(search, goal))
     used = checker.assumptions_of(checker.inferences_of(certificates), given)
-    instance = next(chain(search.samples, instances(used)), None)
+    tall = (each for each in instances(used) if each.sizes["n"] > each.sizes["k"])
+    instance = next(chain(search.samples, tall), None)
     if instance is None:
         raise UnsupportedError("no exact instance with n > k was found that meets the assumptions")
     theorem = checker.check(goal, given, certificates, instance)
@@ -95,7 +97,8 @@ def _reason(error: Exception) -> str:
 def _unproved(statement: Statement, given: Sequence[Assumption], reason: str) -> Verdict:
     try:
         shown = formula(statement)
-        example = counterexample(statement, given, instances(given, statement))
+        redraws = 1 if isinstance(statement, Equal) else REDRAWS
+        example = counterexample(statement, given, instances(given, statement, redraws=redraws))
     except RecursionError:
         return Verdict(
             "undecided", Formula("…", r"\dots"), reason="the formula is nested too deeply"

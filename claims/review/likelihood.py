@@ -11,7 +11,7 @@ from claims.evidence.samples import Sample
 from claims.scenes import SKEWED
 from claims.vocabulary import absolute_loss, near_the_minimum
 from derivations.expressions import Derivative, Named, Symbol
-from derivations.functions import E, exp, log, power
+from derivations.functions import E, exp, log, power, squared_norm
 from derivations.notation import (
     A1,
     A2,
@@ -81,7 +81,7 @@ mle_coefficients = Claim(
                     log_likelihood(b, sigma2) - log_likelihood(beta, sigma2),
                     (S(beta) - S(b)) / (2 * sigma2),
                 ),
-                S(beta) >= S(b),
+                Equal(S(beta) - S(b), squared_norm(X @ (beta - b))),
             ]
         ),
         Property(values=near_the_minimum),
@@ -89,6 +89,7 @@ mle_coefficients = Claim(
 )
 
 maximum = computed(r"\log L_{\max}", lambda design, y: design.fit(y).log_likelihood, X, y)
+ratio = sigma2_mle / sigma2
 highest = log_likelihood(b, sigma2_mle) >= log_likelihood(beta, sigma2)
 
 
@@ -119,8 +120,11 @@ mle_variance = Claim(
                     -n / (2 * sigma2) + SSE / (2 * sigma2**2),
                 ),
                 Equal(-n / (2 * sigma2_mle) + SSE / (2 * sigma2_mle**2), 0),
-                log_likelihood(b, sigma2_mle) >= log_likelihood(b, sigma2),
-                log_likelihood(b, sigma2) >= log_likelihood(beta, sigma2),
+                ratio - 1 >= log(ratio),
+                Equal(
+                    log_likelihood(b, sigma2_mle) - log_likelihood(beta, sigma2),
+                    n / 2 * (ratio - 1 - log(ratio)) + squared_norm(X @ (beta - b)) / (2 * sigma2),
+                ),
             ]
         ),
         Property(

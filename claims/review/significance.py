@@ -78,6 +78,7 @@ from derivations.statements import (
     Normal,
     StudentT,
     assume,
+    chain,
 )
 
 cross_term = SumOver(e[i] * (y_hat[i] - y_bar), i)
@@ -116,7 +117,8 @@ sst_decomposition = Claim(
 F = Named("F", MSR / MSE)
 signal = Named("δ", squared_norm((H - J) @ X @ beta) / sigma2, r"\delta")
 p_overall = Named("p_F", member(call("f_test", X, y), 1), r"\text{p-value}")
-NULL_OF_NO_SLOPES = assume("H₀", Equal(beta, beta[first] * first), meaning="every slope is zero")
+intercept = Symbol("β₀", latex=r"\beta_0")
+NULL_OF_NO_SLOPES = assume("H₀", Equal(beta, intercept * first), meaning="every slope is zero")
 central, noncentral = Distributed(F, FisherF(p, nu)), Distributed(F, FisherF(p, nu, signal))
 
 overall_f = Claim(
@@ -217,7 +219,13 @@ partial_effect = Claim(
                 Equal(y, X_R @ R.T @ b + x_j * b[j] + e),
                 Equal(x_left.T @ X_R, 0),
                 Equal(x_left.T @ e, 0),
+                *chain(
+                    x_left.T @ y,
+                    x_left.T @ (X_R @ R.T @ b + x_j * b[j] + e),
+                    x_left.T @ x_left * b[j],
+                ),
                 Equal(x_left.T @ y, x_left.T @ x_left * b[j]),
+                Equal(j.T @ C @ X.T @ x_left, 1),  # so x̃ is not zero
             ]
         ),
         Property(values=all_but_one),

@@ -8,8 +8,8 @@ from derivations.functions import full_column_rank
 from derivations.search import ranks
 from derivations.search.facts import Reach
 from derivations.search.goals import Attempts, Search
-from derivations.search.relations import direct, equation, expression_of, terms_of
-from derivations.search.simplifying import reduced, rewrite
+from derivations.search.relations import direct, equation, terms_of
+from derivations.search.simplifying import rewrite, simplified
 from derivations.statements import Equal, Order
 from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
@@ -27,6 +27,7 @@ def equal(search: Search, goal: Equal) -> Attempts:
         yield from ranks.independent_columns(search, goal, goal.left.of)
         if goal.left.of.shape[0] != goal.left.of.shape[1]:
             return
+    yield from _along_steps(search, goal)
     for reach in Reach:
         yield rewrite(search, goal, reach, rounds=1)
     yield _inverse(search, goal)
@@ -35,6 +36,17 @@ def equal(search: Search, goal: Equal) -> Attempts:
     yield rewrite(search, goal, Reach.STEPS, rounds=MOST_ROUNDS)
     if not gap.is_scalar and not _is_gram(goal.left):
         yield search.by(rules.zero_length, goal)
+
+
+def _along_steps(search: Search, goal: Equal) -> Attempts:
+    """a = c, from the steps a = b and b = c."""
+    path, end = [], goal.left
+    for step in search.steps:
+        if isinstance(step.conclusion, Equal) and step.conclusion.left == end:
+            path.append(step)
+            end = step.conclusion.right
+            if end == goal.right:
+                yield direct(goal, path, *(rules.difference(equation(each)) for each in path))
 
 
 def _is_gram(expr: Expr) -> bool:
@@ -58,7 +70,7 @@ def _inverse(search: Search, goal: Equal) -> Certificate | None:
 def _scalar_functions(search: Search, goal: Equal) -> Attempts:
     """Rewrite the matrices, then leave the roots and logarithms to SymPy."""
     gap = rules.difference(goal)
-    rest = expression_of(reduced(search, gap), gap.shape)
+    rest = simplified(search, gap)
     if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
         steps = search.prove(Equal(gap, rest))
         if steps:
@@ -70,7 +82,7 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
 
 def _signs(search: Search, scalar: Expr) -> tuple[Order, ...]:
     functions = (node for node in scalar.nodes if isinstance(node, ex.Apply))
-    arguments = (each.arguments[0] for each in functions if each.function != "exp")
+    arguments = (each.arguments[0] for each in functions)
     parts = dict.fromkeys(part for argument in arguments for part in _scalar_factors(argument))
     provable = (filter(search.prove, (part > 0, part >= 0)) for part in parts)
     return tuple(sign for signs in provable if (sign := next(signs, None)) is not None)

@@ -35,18 +35,24 @@ SIZES = (
     (4, 2),
     (7, 3),
     (6, 4),
+    (2, 2),
 )
 DEGENERATE_ATTEMPTS = (6, 9)  # these begin with dependent columns, where that is allowed
 SIZE_TRIES = 60
 ORDER_TRIES = 3
 
 
-def instances(given: Sequence[Assumption], *about: Node) -> Iterator[Instance]:
-    """Instances that meet the assumptions and give a value to every symbol of `about`."""
+def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> Iterator[Instance]:
+    """Instances that meet the assumptions and give a value to every symbol of `about`.
+
+    The symbols that no assumption mentions are drawn afresh `redraws` times for each.
+    """
     hypotheses = tuple(ex.unfold(each) for assumption in given for each in assumption.statements)
     for attempt in range(len(SIZES)):
         if instance := _instance(hypotheses, attempt):
-            yield _extended(instance, _leaves(about), _dims(about), attempt)
+            seeds = range(attempt, redraws * len(SIZES), len(SIZES))
+            wider = (_extended(instance, _leaves(about), _dims(about), seed) for seed in seeds)
+            yield from wider
 
 
 @lru_cache(maxsize=1 << 10)
@@ -171,7 +177,7 @@ class _Builder:
             positions = [0] if leaf.name == "0" else self.random.sample(range(rows), rows)
             return (sympy.eye(rows)[:, position] for position in positions)
         solutions = self._solutions(instance, leaf, instance.draw)
-        degenerate = self.attempt in DEGENERATE_ATTEMPTS
+        degenerate = self.attempt % len(SIZES) in DEGENERATE_ATTEMPTS
         return matrices.candidates(rows, cols, solutions, self.random, degenerate=degenerate)
 
     def _solutions(self, instance: Instance, leaf: Expr, at: Outcome) -> matrices.Solutions:

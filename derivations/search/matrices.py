@@ -11,7 +11,7 @@ from derivations.expressions import UnsupportedError
 from derivations.trusted.evaluation import sign
 
 ENTRIES = (-2, -1, 0, 1, 1, 2, 3)
-SCALARS = (2, 3, 4, 5, -2, -3)
+SCALARS = (2, 3, 4, 5, 9, -2)
 RARER_SCALARS = (1, Fraction(1, 2), Fraction(1, 10), Fraction(-1, 2), 0, 10, 100)
 ROUNDS = 6
 
@@ -73,8 +73,10 @@ def _square_kinds(general: Matrix, random: Random) -> Iterator[Matrix]:
 
 
 def definite(size: int, random: Random) -> Matrix:
-    root = Matrix(size, size, lambda row, col: random.randint(-1, 1) if row >= col else 0)
-    return root * root.T + sympy.eye(size)
+    root = Matrix(
+        size, size, lambda row, col: random.randint(-1, 1) if row > col else int(row == col)
+    )
+    return root * sympy.diag(*(random.randint(1, 3) for _ in range(size))) * root.T
 
 
 def _projection(columns: Matrix) -> Matrix:

@@ -38,8 +38,8 @@ LONGEST_OVERLAP = 12
 class Ordering:
     """Which term of an equation is the one to replace.
 
-    Heavy words go first. A letter that an equation defines, as the model defines y, is heavier
-    than its definition. Words of rank one, such as uu', are lighter than all others.
+    A term falls into pieces wherever a dimension is 1, and terms compare by their heaviest piece.
+    A letter that an equation defines, as the model defines y, is heavier than its definition.
     """
 
     def __init__(self, facts: tuple[Certificate, ...]) -> None:
@@ -76,9 +76,10 @@ class Ordering:
     def key(self, term: Monomial) -> Any:
         if term not in self.keys:
             loops, word = term
-            full_rank = not any(0 < place < len(word) for place in cuts(word))
-            scalars = sorted(((self._mass(x), spelling(x)) for x in loops), reverse=True)
-            self.keys[term] = (full_rank, self._mass(word), spelling(word), scalars)
+            cut = min(cuts(word), default=0)
+            pieces = (piece for piece in (*loops, word[:cut], word[cut:]) if piece)
+            measures = sorted(((self._mass(x), spelling(x)) for x in pieces), reverse=True)
+            self.keys[term] = (measures, spelling(word))
         return self.keys[term]
 
 
@@ -207,10 +208,9 @@ def _overlaps(first: Rule, second: Rule) -> Iterator[tuple[int, list[Use], Shape
             one = first.use(ONE, loops=loops_b, right=b[shared:])
             other = second.use(-ONE, loops=loops_a, left=a[:-shared])
             yield length, [one, other], (a[0].rows, b[-1].cols)
-    if a and len(a) == len(b) and a[0].rows == a[-1].cols and first is not second:
-        if _find(b, a + a) is not None:
-            one = first.use(ONE, loops=loops_b, traced=True)
-            yield len(a), [one, second.use(-ONE, loops=loops_a, traced=True)], SCALAR
+    if a and a != b and len(a) == len(b) and a[0].rows == a[-1].cols and _find(b, a + a):
+        one = first.use(ONE, loops=loops_b, traced=True)
+        yield len(a), [one, second.use(-ONE, loops=loops_a, traced=True)], SCALAR
 
 
 @lru_cache(maxsize=1 << 10)

@@ -1,11 +1,11 @@
 """Scalar identities with roots, logarithms and exponentials, left to SymPy."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import sympy
 
 from derivations import expressions as ex
+from derivations.trusted.expansion import expand
 
 FUNCTIONS = {"sqrt": sympy.sqrt, "log": sympy.log, "exp": sympy.exp, "abs": sympy.Abs}
 MOST_OPERATIONS = 400
@@ -14,38 +14,35 @@ MOST_OPERATIONS = 400
 def is_identically_zero(scalar: ex.Expr, strictness: Mapping[ex.Expr, bool]) -> bool:
     """Whether a scalar is 0 wherever it is defined and the given parts are > 0 (or ≥ 0).
 
-    Those parts, and anything made of matrices, reach SymPy as plain real symbols.
+    Those parts, and anything made of matrices, are plain real symbols while SymPy opens the
+    functions; only then are they multiplied out.
     """
-
-    @cache
-    def translate(expr: ex.Expr) -> sympy.Expr:
-        match expr:
-            case _ if expr in strictness:
-                return (
-                    sympy.Dummy(positive=True)
-                    if strictness[expr]
-                    else sympy.Dummy(nonnegative=True)
-                )
-            case ex.Number(value):
-                return sympy.Rational(value)
-            case ex.Identity():
-                return sympy.Integer(1)
-            case ex.Zero():
-                return sympy.Integer(0)
-            case ex.Sum(left, right):
-                return translate(left) + translate(right)
-            case ex.Product(left, right) if left.is_scalar:
-                return translate(left) * translate(right)
-            case ex.Inverse(of):
-                return 1 / translate(of)
-            case ex.Power(of, exponent):
-                return translate(of) ** exponent
-            case ex.Apply(function, (of,)) if function in FUNCTIONS:
-                return FUNCTIONS[function](translate(of))
-        return sympy.Dummy(real=True)
-
-    value = translate(scalar)
+    symbols = {
+        part: sympy.Dummy(positive=True) if strict else sympy.Dummy(nonnegative=True)
+        for part, strict in strictness.items()
+    }
+    value = _translate(scalar, symbols)
     if sympy.count_ops(value) > MOST_OPERATIONS:
         raise ex.UnsupportedError(f"a scalar identity has over {MOST_OPERATIONS} operations")
     numerator, _ = sympy.expand_log(sympy.expand(value), factor=True).as_numer_denom()
-    return bool(sympy.expand(numerator) == 0)
+    opened = {symbol: expand(part).coefficients.get((), 0) for part, symbol in symbols.items()}
+    return bool(sympy.expand(sympy.expand(numerator).subs(opened)) == 0)
+
+
+def _translate(expr: ex.Expr, symbols: dict[ex.Expr, sympy.Expr]) -> sympy.Expr:
+    match expr:
+        case _ if expr in symbols:
+            return symbols[expr]
+        case ex.Number(value):
+            return sympy.Rational(value)
+        case ex.Sum(left, right):
+            return _translate(left, symbols) + _translate(right, symbols)
+        case ex.Product(left, right) if left.is_scalar:
+            return _translate(left, symbols) * _translate(right, symbols)
+        case ex.Inverse(of):
+            return 1 / _translate(of, symbols)
+        case ex.Power(of, exponent):
+            return _translate(of, symbols) ** exponent
+        case ex.Apply(function, (of,)) if function in FUNCTIONS:
+            return FUNCTIONS[function](_translate(of, symbols))
+    return symbols.setdefault(expr, sympy.Dummy(real=True))
