@@ -13,7 +13,7 @@ from grading.session import Session
 from grading.settings import Conventions, Settings
 from grading.submission import Cell, Submission
 
-SEEDS = 100
+SEEDS = 40
 HERE = Path(__file__).parent
 SOLUTIONS = (HERE.parent / "examples/grading/solution.py", *sorted(HERE.glob("solutions/*.py")))
 

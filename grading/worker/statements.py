@@ -51,8 +51,20 @@ def _blank_broken(
         if not margin:
             yield from _blank_broken_methods(lines, first, last, label)
         if error := _error(lines, first, last, margin, label):
-            yield _broken(error, lines[first:last])
-            lines[first:last] = [f"{margin}pass"] + [""] * (last - first - 1)
+            fault = _start_of_fault(error, lines, first, margin, label)
+            yield _broken(error, lines[fault:last])
+            lines[fault:last] = [f"{margin}pass"] + [""] * (last - fault - 1)
+
+
+def _start_of_fault(
+    error: SyntaxError, lines: list[str], first: int, margin: str, label: str
+) -> int:
+    """A stray bracket or indented line after a sound statement does not spoil that statement."""
+    row = min((error.lineno or 1) - 1, len(lines) - 1)
+    if margin or row <= first or _error(lines, first, row, margin, label):
+        return first
+    in_a_body = lines[first].startswith(("def", "class", "@")) and lines[row][:1].isspace()
+    return first if in_a_body else row
 
 
 def _blank_broken_methods(lines: list[str], first: int, last: int, label: str) -> Iterator[Broken]:

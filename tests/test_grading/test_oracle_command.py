@@ -160,3 +160,12 @@ def test_a_file_without_any_function_of_the_contract_is_no_implementation(script
         implementation(script("x = 1"), unsafe=True),
     ):
         pass
+
+
+def test_the_ledger_shows_how_often_a_students_interval_really_covers():
+    wrong, right = (
+        hatlab.verify("coefficient-interval", impl=EXAMPLES / name, unsafe=True).claims[0]
+        for name in ("normal_interval.py", "solution.py")
+    )
+    assert (wrong.status, right.status) == ("failed", "verified")
+    assert "should be 0.95, but is 0." in wrong.reason

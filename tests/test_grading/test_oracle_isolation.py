@@ -296,17 +296,19 @@ def test_without_isolation_nothing_runs_until_there_is_consent(another_system):
         Grader(Settings())
 
 
-def test_without_isolation_grading_and_its_limits_still_work(another_system):
-    source = """
-print('{"done": true}')
-def hat_matrix(X):
-    while True: pass
-def leverage(X):
-    held = b"x" * (600 * 2**20)
-    while True: pass
-"""
-    with Grader(Settings(limits=Limits(seconds=1.5, memory_mb=100)), consent=True) as portable:
-        result = portable.grade(submission(OLS + source))
-    assert statuses(result) == {"ols": "passed", "hat_matrix": "timeout", "leverage": "error"}
-    assert "memory" in result.tasks[2].message
-    assert not result.isolated
+@pytest.mark.parametrize(
+    ("statement", "limits", "words"),
+    [
+        ("pass", TIGHT, "still running after 0.5 s"),
+        ("held = b'x' * (450 * 2**20)", Limits(seconds=60, memory_mb=100), "100 MB of memory"),
+    ],
+)
+def test_without_isolation_grading_and_its_limits_still_work(
+    another_system, statement, limits, words
+):
+    source = f"""{OLS}print('{{"done": 1}}')\ndef leverage(X):\n  {statement}\n  while True: pass"""
+    with Grader(Settings(limits=limits), consent=True) as portable:
+        result = portable.grade(submission(source))
+    assert (result.score, result.isolated) == (1, False)
+    assert words in result.tasks[1].message
+    assert result.tasks[1].place.file == "s.py"

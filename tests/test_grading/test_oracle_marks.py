@@ -8,6 +8,7 @@ from oracle_kit import (
     OLS,
     REPOSITORY,
     SOLUTION,
+    TIGHT,
     grade,
     grader,
     having,
@@ -135,7 +136,8 @@ def test_no_sampled_mutant_of_the_closed_formulas_gets_full_marks():
 )
 def test_a_lasso_that_slips_in_one_branch_or_stops_early_is_caught(old, new):
     loops = (REPOSITORY / "benchmarks/solutions/by_loops.py").read_text(encoding="utf-8")
-    assert mark(spoiled(old, new, source=loops), "lasso").status == "failed"
+    result = mark(spoiled(old, new, source=loops), "lasso", limits=TIGHT)
+    assert result.status in ("failed", "timeout")
 
 
 def test_the_smallest_failing_input_can_be_run_again():

@@ -1,7 +1,11 @@
 """Whatever is wrong with a file costs only the tasks that it really breaks."""
 
+import ast
+
 import pytest
-from oracle_kit import OLS, TIGHT, grade, grader, statuses, tasks
+from hypothesis import given
+from hypothesis import strategies as st
+from oracle_kit import OLS, SOLUTION, TIGHT, grade, grader, statuses, tasks
 
 from grading.process import POLL_SECONDS, Stopwatch, Usage
 from grading.submission import Cell, Submission
@@ -68,7 +72,7 @@ def test_ordinary_leftovers_pass_without_remark(statement):
         ("while True: pass", "timeout", "0.5 s"),
         ("while True: print('again')", "timeout", "0.5 s"),
         ("import time; time.sleep(1000)", "timeout", "0.5 s"),
-        ("return [bytearray(10**7) for _ in range(10**6)]", "error", "memory"),
+        ("return [bytes(10**7) for _ in range(10**6)]", "error", "memory"),
         ("import ctypes; ctypes.string_at(0)", "error", "Segmentation fault"),
         (
             "import statsmodels.api as sm; return sm.OLS(y, X).fit().scale",
@@ -123,7 +127,7 @@ def test_a_wrong_signature_is_shown_the_right_one():
 
 
 def test_memory_that_one_function_hoards_is_given_back_to_the_next():
-    source = "hoard = []\ndef leverage(X):\n    while True: hoard.append(bytearray(10**6))\n"
+    source = "hoard = []\ndef leverage(X):\n    while True: hoard.append(bytes(10**6))\n"
     hungry = "def residuals(X, y): return (np.empty(10**7), y - X @ ols(X, y))[1]"
     assert statuses(grade(OLS, source, hungry, limits=TIGHT)) == BOTH | {"leverage": "error"}
 
@@ -211,6 +215,19 @@ def test_a_broken_method_leaves_the_rest_of_its_class():
     (statement,), (broken,) = split(source, "s.py")
     assert (broken.name, broken.error.lineno) == ("f", 3)
     assert (statement.body[-1].name, statement.body[-1].lineno) == ("g", 5)
+
+
+@pytest.mark.parametrize("stray", ["import numpy as np\n    x = 1\n", OLS + ")\n", OLS + "else:\n"])
+def test_a_stray_line_does_not_spoil_the_statement_before_it(stray):
+    result = grade(stray, "" if "ols" in stray else OLS.partition("\n")[2], RESIDUALS)
+    assert (statuses(result), len(result.notes)) == (BOTH, 1)
+
+
+@given(st.integers(0, len(SOLUTION) - 1), st.sampled_from(["", *"([)]\"':@\\\t\n#“", '"""']))
+def test_one_slip_of_the_keyboard_anywhere_costs_at_most_two_functions(position, typed):
+    statements, _ = split(SOLUTION[:position] + typed + SOLUTION[position + 1 :], "s.py")
+    functions = sum(isinstance(statement, ast.FunctionDef) for statement in statements)
+    assert functions >= SOLUTION.count("\ndef ") - 2
 
 
 def test_text_at_the_margin_inside_strings_and_brackets_is_not_cut():
