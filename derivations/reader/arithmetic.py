@@ -9,6 +9,7 @@ from derivations.expressions import (
     SCALAR,
     Expr,
     Inverse,
+    Named,
     Number,
     Product,
     ShapeError,
@@ -18,9 +19,8 @@ from derivations.expressions import (
     square_shape,
 )
 from derivations.reader.errors import NotRead
-from derivations.reader.reading import Reading
-from derivations.statements import Equal, assume
-from derivations.typeset import TEXT
+from derivations.reader.reading import Reading, Restart
+from derivations.statements import assume
 
 HIGHEST_POWER = 12
 ZERO = as_expr(0)
@@ -91,9 +91,18 @@ def raised(base: Expr, exponent: Expr, reading: Reading) -> Expr:
 
 
 def root(of: Expr, reading: Reading) -> Expr:
+    """A matrix with a root is read, throughout the step, as the square of that root."""
     if of.is_scalar:
         return fn.sqrt(of)
-    half = Symbol(f"{TEXT.tight(of)}^½", *square_shape(of, "a square root"))
-    name = f"{half.name} is the positive definite root"
-    reading.assume(assume(name, Equal(of, half @ half), half > 0))
+    if not isinstance(of, Symbol | Named) or (
+        isinstance(of, Named) and of.name not in reading.bound
+    ):
+        raise NotRead("only the root of a single arbitrary matrix is read")
+    half = Symbol(f"{of.name}^½", *square_shape(of, "a square root"), latex=f"{of.name}^{{1/2}}")
+    if isinstance(of, Symbol):
+        if of.name in reading.bound or of.name not in reading.used:
+            raise NotRead(f"the root of {of.name} is not read")
+        reading.bound[of.name] = Named(of.name, half @ half)
+        raise Restart
+    reading.assume(assume(f"{half.name} is positive definite", half > 0))
     return half

@@ -50,7 +50,7 @@ _PLAIN_WORDS = (
 _ADJECTIVE = rf"(?:{'|'.join(_PROPERTY_WORDS)}|{_PLAIN_WORDS}|{_NOUNS}|⟪[^⟫]*⟫)"
 _NAMES = r"(?P<names>⟨[^⟩]+⟩(?:(?: ?,? and | ?, )⟨[^⟩]+⟩){0,8})"
 _END_OF_DESCRIPTION = (
-    rf"[.;:?⟦]|,(?! ?(?:and )?{_ADJECTIVE}\b)|,? and (?:let |that |put |define )?[⟨⟦]"
+    rf"[.;:?⟦]|,(?! ?(?:and )?{_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
     r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
 )
 _DESCRIBED_AFTER = re.compile(

@@ -17,7 +17,7 @@ from derivations.reader.scope import Scope
 from derivations.reader.spellings import BAR
 from derivations.reader.syntax import Tree
 
-_TEST_STATISTICS = frozenset({"t", "F", "T", "z", "Z", "W", "t_·"})
+_TEST_STATISTICS = frozenset({"t", "F", "T", "t_·"})
 
 
 def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
@@ -93,6 +93,8 @@ def _restatement(name: Name, entry: Entry, link: Link) -> Outcome | None:
     scope = link.scope
     if isinstance(entry.meaning, Letter):
         return _specialise(name, entry, link)
+    if name.key in _TEST_STATISTICS and link.cue is not Cue.DEFINE:
+        return _statistic(name, link)
     if link.claim.verdict == "proved":
         return _confirm(name, entry, link)
     is_first_word = name.key not in scope.settled and entry.origin != "document"
@@ -106,8 +108,15 @@ def _restatement(name: Name, entry: Entry, link: Link) -> Outcome | None:
     return _define(name, link.right, link) if _is_redefinition(name, entry, link) else None
 
 
+def _statistic(name: Name, link: Link) -> Outcome:
+    """Each test has its own t or F. Within one section a second formula may be either."""
+    if link.scope.was_mentioned(name.key) and link.left.letters == link.right.letters:
+        return link.claim.excused("it may be the statistic of another test")
+    return _define(name, link.right, link)
+
+
 def _is_redefinition(name: Name, entry: Entry, link: Link) -> bool:
-    if link.cue is Cue.DEFINE or entry.origin == "customary" or name.key in _TEST_STATISTICS:
+    if link.cue is Cue.DEFINE or entry.origin == "customary":
         return True
     if entry.origin == "document":
         is_remote = (
@@ -176,7 +185,10 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     scope.settled.add(name.key)
     meaning = Defined(name, body.tree, link.latex)
     scope.define(name.key, Entry(meaning, "document", link.line), lasting=lasting)
-    if earlier and earlier.origin != "customary" and not isinstance(earlier.meaning, Unreadable):
+    if earlier and isinstance(earlier.meaning, Unreadable):
+        reason = f"line {earlier.line} was not read, so this is taken to define {shown(name)}"
+        return Outcome("not-read" if link.cue is Cue.CLAIM else "given", reason)
+    if earlier and earlier.origin != "customary":
         return Outcome("given", f"redefines {shown(name)}: it no longer has its earlier meaning")
     return Outcome("given", f"defines {shown(name)}")
 

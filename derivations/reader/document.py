@@ -111,7 +111,8 @@ def _message(outcome: Outcome) -> str:
     if example := outcome.counterexample:
         values = ", ".join(f"{value.name.text} = {value.shown.text}" for value in example.values)
         left, right = (side.shown.text for side in example.sides)
-        return f"{f'with {values}, ' if values else ''}the left side is {left} but the right is {right}"
+        sides = f"the left side is {left} but the right is {right}"
+        return f"with {values}, {sides}" if values else sides
     return (
         f"using {'; '.join(outcome.assumptions)}" if outcome.assumptions else "with no assumptions"
     )

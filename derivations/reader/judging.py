@@ -20,7 +20,7 @@ from derivations.reader.sums import BOUND
 from derivations.reader.syntax import Tree
 from derivations.reader.tokens import Token
 from derivations.reader.translation import Translator
-from derivations.statements import Assumption, Equal, assume
+from derivations.statements import Assumption, Equal, Invertible, assume
 from derivations.typeset import text
 
 MOST_READINGS = 6  # well-formed ones that are put to the kernel
@@ -120,7 +120,7 @@ def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
 
 
 def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) -> Outcome:
-    verdict, context = _verdict(statement, tuple(context))
+    verdict = _verdict(statement, tuple(context))
     used = [a for a in context if a.name in verdict.assumptions or verdict.status == "refuted"]
     notation = list(notation_used(reading))
     premises = (*notation, *(premise_of(assumption, reading) for assumption in used))
@@ -130,7 +130,7 @@ def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) 
     if verdict.status == "undecided":
         return Outcome("undecided", verdict.reason)
     unusual = [p.statement.text for p in notation if _is_unusual(p, reading)]
-    names = [*(assumption.name for assumption in used), *unusual, *reading.remarks]
+    names = [*verdict.assumptions, *unusual, *reading.remarks]
     return Outcome(
         "proved",
         assumptions=tuple(dict.fromkeys(names)),
@@ -155,14 +155,12 @@ def _is_unusual(premise: Premise, reading: Reading) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _verdict(
-    statement: Equal, context: tuple[Assumption, ...]
-) -> tuple[kernel.Verdict, tuple[Assumption, ...]]:
+def _verdict(statement: Equal, context: tuple[Assumption, ...]) -> kernel.Verdict:
     """To write an inverse is to suppose that it exists: that is granted, and listed, if need be."""
-    verdict = proofs.decide(statement, context)
-    stated = [statement, *(part for assumption in context for part in assumption.statements)]
-    needs = [need for part in stated for need in proofs.conditions(part)]
-    if verdict.status != "undecided" or not needs:
-        return verdict, context
-    granted = (*context, *(assume(text(need), need) for need in dict.fromkeys(needs)))
-    return proofs.decide(statement, granted), granted
+    return proofs.decide(statement, [*context, *_divisors(statement)], assume_defined=True)
+
+
+def _divisors(statement: Equal) -> list[Assumption]:
+    """A divisor that depends on the data, such as SSE, can be 0: no proof need be looked for."""
+    needs = (need for need in proofs.conditions(statement) if isinstance(need, Invertible))
+    return [assume(text(need), need) for need in needs if need.of.is_random]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derivations import notation as notes
-from derivations.expressions import Covariance, Expectation, Node, Unit, substitute
+from derivations.expressions import Covariance, Expectation, Node, Ones, Symbol, Unit, substitute
 from derivations.reader.cues import EVERYTHING, MOMENTS
 from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed
 from derivations.reader.names import shown
@@ -40,7 +40,8 @@ def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     withdrawn = {doubt.suspends for doubt in doubts}
     for hypothesis in _relevant(reading, involved):
         withdrawn.add(hypothesis.replaces)
-        _suppose(hypothesis, reading)
+        if _suppose(hypothesis, reading) == {notes.X}:
+            withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
     own = [*reading.assumptions.values(), *_distinct_indices(statement)]
     nodes = {node for tree in (statement, *own) for node in tree.nodes}
     usual = _usual(nodes, has_moments=has_moments, simple=reading.simple)
@@ -83,7 +84,8 @@ def _relevant(reading: Reading, involved: set[str]) -> list[Hypothesis]:
     ]
 
 
-def _suppose(hypothesis: Hypothesis, reading: Reading) -> None:
+def _suppose(hypothesis: Hypothesis, reading: Reading) -> set[Node]:
+    """Add the hypothesis to the reading, and return its symbols."""
     doubts_before = len(reading.doubts)
     reading.doubts.append(f"the hypothesis of line {hypothesis.line} does not fit this step")
     translator = Translator(reading)
@@ -93,6 +95,7 @@ def _suppose(hypothesis: Hypothesis, reading: Reading) -> None:
     statement = Equal(left, right)
     del reading.doubts[doubts_before]
     reading.assume(assume(text(statement), statement), hypothesis.line)
+    return {node for node in statement.nodes if isinstance(node, Symbol | Ones)}
 
 
 def _distinct_indices(statement: Equal) -> Iterator[Assumption]:

@@ -98,8 +98,6 @@ class Resolver:
         key = name.key
         if key in self.parameters:
             return self.parameters[key]
-        if key in self.reading.bound and key not in self.within:
-            return self.reading.bound[key]
         entry = self.reading.lookup(key)
         assert entry is not None
         return self._meaning(name, entry, arguments)
@@ -118,6 +116,8 @@ class Resolver:
         self.reading.used[name.key] = entry
         if entry.doubt:
             self.reading.doubts.append(entry.doubt)
+        if name.key in self.reading.bound:
+            return self.reading.bound[name.key]
         match entry.meaning:
             case Fixed(expr):
                 return expr

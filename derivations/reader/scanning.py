@@ -42,7 +42,7 @@ _HEADING = re.compile(
 _CODE = re.compile(
     r"^[ \t]*(?P<fence>```|~~~)(?!math\n)[^\n]*\n.*?(?:^[ \t]*(?P=fence)|\Z)|(?P<keep>^```math\n"
     r"[^`]*```)|<!--.*?(?:-->|\Z)|\A---\n.*?\n---\n|</?[a-z][a-z0-9]*(?:\s+[\w-]+=[^<>\n]*)?/?>"
-    r"|https?://\S+|\{[#.][\w-][^{}\n]*\}"
+    r"|https?://\S+|\{[#.][A-Za-z][^{}\n]*\}"
     r"|\\begin\{(?P<name>verbatim|lstlisting|minted|comment|tikzpicture)\}.*?"
     r"(?:\\end\{(?P=name)\}|\Z)|\\verb(?P<mark>[^\w\s]).*?(?P=mark)|\\iffalse\b.*?(?:\\fi\b|\Z)"
     r"|\\(?:includegraphics|usepackage|documentclass|begin\{\w+\})\[[^\]\n]*=[^\]\n]*\]",

@@ -6,6 +6,7 @@ They are given only if they do hold there. A slip in solving is refuted like any
 from dataclasses import replace
 
 from derivations import notation as notes
+from derivations.expressions import Symbol
 from derivations.reader.calculus import has_derivative
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome, View
@@ -14,12 +15,15 @@ from derivations.reader.names import formula
 from derivations.reader.scope import Hypothesis, Scope, Section
 
 _UNKNOWNS = frozenset({"β", "b", "σ²", "β_0", "β_1", "θ", "w"})
+_OBSERVED = Symbol("y", "n")  # the response as data, with no model behind it
 _AT_ESTIMATE = {"β": notes.b, "b": notes.b}
 
 
 def note_derivative(link: Link) -> None:
-    if has_derivative(link.left.tree) and not link.left.failure:
-        link.scope.here.derivative = link.left.tree
+    """Remember a derivative in its worked-out form, in case it is set to zero."""
+    if has_derivative(link.left.tree) and not has_derivative(link.right.tree):
+        is_worked_out = not link.right.is_zero and link.claim.verdict == "proved"
+        link.scope.here.derivative = link.right.tree if is_worked_out else None
 
 
 def stationary_point(link: Link, *, follows_derivative: bool) -> Outcome | None:
@@ -35,7 +39,8 @@ def stationary_point(link: Link, *, follows_derivative: bool) -> Outcome | None:
 def at_optimum(link: Link) -> Outcome | None:
     """For a link that is false as an identity: whether it is meant to hold at the optimum."""
     section, names = link.scope.here, link.left.names | link.right.names
-    if not names & _UNKNOWNS or "ε" in names or link.claim.verdict == "ill-formed":
+    is_about_data = "y" in names and "ε" not in names and "E" not in link.left.written
+    if not (names & _UNKNOWNS and is_about_data) or link.claim.verdict == "ill-formed":
         return None
     if not (section.solving or _looks_like_normal_equations(link)):
         return None
@@ -85,4 +90,4 @@ def _optima(link: Link) -> list[View]:
         return []
     zero = Section(99, hypotheses=[Hypothesis(derivative, formula("0"), link.line, frozenset())])
     scope: Scope = replace(link.scope, sections=[*link.scope.sections, zero])
-    return [replace(view, scope=scope)]
+    return [replace(view, scope=scope, bound={"y": _OBSERVED})]

@@ -43,10 +43,10 @@ def _fixes_parameter(link: Link) -> bool:
 
 def _is_condition(link: Link) -> bool:
     """After "with" or "where", a fact about arbitrary letters can only be a condition on them."""
-    return bool(
-        link.letters & {*link.left.written, *link.right.written}
-        or _moment_of(link.left) in link.letters
-    )
+    if _moment_of(link.left) in link.left.letters:
+        return True
+    is_fixed = not (link.left.names | link.right.names) & {"y", "ε"}
+    return is_fixed and bool(link.left.letters & set(link.left.written))
 
 
 def _size(link: Link) -> Outcome | None:
@@ -66,9 +66,9 @@ def _size(link: Link) -> Outcome | None:
     elif (left.name.key, written) == ("p", "1"):
         scope.here.simple = True
     elif link.claim.verdict != "proved" and (link.cue is not Cue.CLAIM or not link.right.written):
-        scope.doubt(
-            Doubt(f"line {link.line} fixes a size", frozenset({EVERYTHING}), is_setting=True)
-        )
+        about = frozenset({EVERYTHING}) if link.right.written else SIZES
+        if " only " not in link.words:  # "only when n = p" supposes nothing
+            scope.doubt(Doubt(f"line {link.line} fixes a size", about, is_setting=True))
     else:
         return None
     return Outcome("given", "a size")
@@ -94,7 +94,7 @@ def _part_of_model(link: Link) -> str:
     if left.name and left.name.letter in ("y", "Y") and not left.name.squared:
         is_whole = not left.name.label or bool(left.name.indices)
         return "model" if is_whole and "β" in link.right.written else ""
-    is_about_errors = bool(left.names & {"ε", "y"}) and "X" not in left.names
+    is_about_errors = bool(left.names & {"ε", "y"}) and not ("X" in left.names or left.letters)
     if (
         is_about_errors
         and left.tree.token.text == "E"

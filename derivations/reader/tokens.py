@@ -26,6 +26,7 @@ _PAIRS = {
     **{"<=>": "IFF", "==>": "SO", "=>": "SO", "==": "EQUALS", "||": "NORM", "...": "DOTS"},
 }
 _TRANSPARENT_ENVIRONMENTS = re.compile(r"\\(begin|end)\s*\{(align|split|gather|equation|multl)")
+_STYLING = re.compile(r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|bm|boldsymbol)")
 _DECORATION = re.compile(r"[*+†]|\\(?:ast|star|dagger)|\(-?[a-z]\)|[A-Za-z]{3,}")
 
 
@@ -248,18 +249,14 @@ class _Lexer:
 
     def _script(self, mark: str) -> None:
         argument = self._script_argument(mark)
-        label = re.sub(
-            r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|scriptscriptstyle)",
-            "",
-            joined(argument),
-        )
+        label = _STYLING.sub("", joined(argument)).replace("−", "-")
         if label in spelled.TYPED_ACCENTS and self.done and self.done[-1].kind == "NAME":
             self._piece(spelled.TYPED_ACCENTS[label])
         elif mark[0] == "_":
             inner = tuple(self._inner(argument))
             for name, letter in spelled.GREEK.items():
                 label = re.sub(rf"\\{name}(?![a-z])", letter, label)
-            self._emit("SUB", re.sub(r"\\(?:boldsymbol|bm)", "", label), inner)
+            self._emit("SUB", label, inner)
         elif label in spelled.TRANSPOSES:
             self._emit("PRIME")
         elif label[:1] == "-" and label[1:] in spelled.TRANSPOSES:

@@ -1,0 +1,153 @@
+"""`hatlab check`: how much it proves, how many slips it catches, and how fast it is."""
+
+import re
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import hatlab
+from benchmarks.timing import HATLAB, print_table, run_command
+from derivations.reader.records import VERDICTS, WRONG, CheckedDocument, Step
+
+ROOT = Path(__file__).parents[1]
+NOTES = ROOT.parent / "shared" / "notes"
+HOMEWORK = ROOT / "tests" / "test_derivations" / "homework"
+SLIPS = {  # what to find in a side, and what to put in its place
+    "sign": [(r"(?<=\s)\+(?=\s)", "-"), (r"(?<=\s)-(?=\s)", "+"), (r"^-", ""), (r"^(?!-)", "-")],
+    "factor": [(r"(?<![\^_{\d])2", ""), (r"^(?!-)", "2 "), (r"\\sigma\^2", r"\\sigma")],
+    "transpose": [(r"\^\\top", " "), (r"(?<=\\boldsymbol X)(?![\^_])", r"^\\top ")],
+    "inverse": [(r"\^\{-1\}", " ")],
+}
+
+
+_IN_PYTHON = """
+import sys, time
+from hatlab import check
+start = time.perf_counter()
+print(len(check(sys.argv[1]).steps), time.perf_counter() - start)
+"""
+
+
+def main() -> None:
+    review = NOTES / "review.txt"
+    if review.is_file():
+        _verdict_table([review, NOTES / "overview.txt"])
+        _slip_table(review.read_text(encoding="utf-8"))
+    else:
+        print("The notes are not in ../shared/notes, so they are left out.\n")
+    _homework_table()
+    _speed_table(review if review.is_file() else ROOT / "examples" / "derivations" / "residuals.md")
+
+
+def _verdict_table(paths: list[Path]) -> None:
+    rows = ([path.name, *hatlab.check(path).document.counts.values()] for path in paths)
+    print_table(["document", *VERDICTS], rows)
+
+
+def _slip_table(text: str) -> None:
+    """Each slip goes, alone, into each place in each proved step where it can go."""
+    lines = text.split("\n")
+    tallies: dict[str, Counter[str]] = {kind: Counter() for kind in SLIPS}
+    for step in hatlab.check(text).document.having("proved"):
+        for kind, line in _with_slips(step, lines[step.line - 1]):
+            changed = hatlab.check("\n".join([*lines[: step.line - 1], line, *lines[step.line :]]))
+            tallies[kind][_fate(changed.document, step.line, text)] += 1
+    tallies["all"] = sum(tallies.values(), Counter())
+    print_table(
+        [
+            "slip",
+            "made",
+            "line flagged",
+            "still true, and proved",
+            "missed",
+            "flagged of the false",
+        ],
+        (
+            [kind, t.total(), t["flagged"], t["true"], t["missed"], f"{_share(t):.1%}"]
+            for kind, t in tallies.items()
+        ),
+    )
+
+
+def _share(tally: Counter[str]) -> float:
+    return tally["flagged"] / (tally["flagged"] + tally["missed"])
+
+
+def _with_slips(step: Step, line: str) -> Iterator[tuple[str, str]]:
+    side = step.text.partition(" = ")[2]
+    start = line.find(side, step.column)
+    for kind, changes in SLIPS.items() if start >= 0 else ():
+        for pattern, replacement in changes:
+            for match in re.finditer(pattern, side):
+                slip = match.expand(replacement)
+                yield kind, line[: start + match.start()] + slip + line[start + match.end() :]
+
+
+def _fate(changed: CheckedDocument, line: int, original: str) -> str:
+    def verdicts(document: CheckedDocument) -> list[str]:
+        return [step.verdict for step in document.steps if step.line == line]
+
+    if set(verdicts(changed)) & set(WRONG):
+        return "flagged"
+    return "true" if verdicts(changed) == verdicts(_checked(original)) else "missed"
+
+
+@cache
+def _checked(text: str) -> CheckedDocument:
+    return hatlab.check(text).document
+
+
+def _homework_table() -> None:
+    """Each wrong line of these documents ends with a comment that says so."""
+    total: Counter[str] = Counter()
+    rows = []
+    for path in sorted(HOMEWORK.iterdir()):
+        tally = _homework_tally(path)
+        total.update(tally)
+        rows.append([path.name, *tally.values()])
+    print_table(["homework", *total], [*rows, ["all", *total.values()]])
+
+
+def _homework_tally(path: Path) -> dict[str, int]:
+    steps = hatlab.check(path).steps
+    marked = [step for step in steps if re.search(r"(%|<!--) wrong", step.source)]
+    right = Counter(step.verdict for step in steps if step not in marked)
+    return {
+        "wrong lines": len(re.findall(r"(?:%|<!--) wrong", path.read_text(encoding="utf-8"))),
+        "flagged": len({step.source for step in marked if step.verdict in WRONG}),
+        "false alarms": right["refuted"] + right["ill-formed"],
+        **{verdict: right[verdict] for verdict in VERDICTS if verdict not in WRONG},
+    }
+
+
+def _speed_table(path: Path) -> None:
+    text = path.read_text(encoding="utf-8")
+    # A different factor in each copy keeps the later copies from being answered from memory.
+    copies = [text, *(_scaled(text, factor) for factor in range(2, 11))]
+    with tempfile.TemporaryDirectory() as folder:
+        documents = {"one step": "H^2 = H", path.name: text, "ten times that": "\n\n".join(copies)}
+        print_table(
+            ["document", "steps", "command line, s", "peak MB", "Python, s"],
+            (_timed(name, content, Path(folder)) for name, content in documents.items()),
+        )
+
+
+def _scaled(text: str, factor: int) -> str:
+    """Each displayed chain with all its sides multiplied by the factor."""
+
+    def scale(match: re.Match[str]) -> str:
+        sides = match[0].rstrip(".,").split(" = ")
+        return " = ".join(f"{factor}({side})" for side in sides)
+
+    return re.sub(r"^\\[^$\n,]* = [^$\n,]*[.,]?$", scale, text, flags=re.MULTILINE)
+
+
+def _timed(name: str, content: str, folder: Path) -> list[object]:
+    file = folder / "document.md"
+    file.write_text(content, encoding="utf-8")
+    usage = run_command(HATLAB, "check", file, "--out", folder / "report", expect=(0, 1))
+    steps, seconds = run_command(sys.executable, "-c", _IN_PYTHON, file).stdout.split()
+    return [name, steps, f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}", f"{float(seconds):.2f}"]

@@ -1,0 +1,194 @@
+"""Small documents and the verdict that each `=` must get, in order."""
+
+# ruff: noqa: E501  (a document to a row reads better than a wrapped one)
+
+import pytest
+
+from derivations.reader.document import check_text
+
+SHORT = {
+    "P": "proved",
+    "R": "refuted",
+    "I": "ill-formed",
+    "G": "given",
+    "U": "undecided",
+    "N": "not-read",
+}
+
+
+def cases(table):
+    """Rows of `verdict letters | document`, in which ¶ is a line break."""
+    rows = (row.strip().partition("|") for row in table.strip().splitlines())
+    return pytest.mark.parametrize(
+        ("text", "expected"),
+        [
+            pytest.param(
+                text.strip().replace("¶", "\n"),
+                [SHORT[c] for c in letters.strip()],
+                id=text.strip()[:70],
+            )
+            for letters, _, text in rows
+        ],
+    )
+
+
+def verdicts(text):
+    return [step.verdict for step in check_text(text).steps]
+
+
+@cases(r"""
+    P | (I - 2H)^2 = I
+    P | Cov(ŷ, ê) = 0
+    R | Cov(ŷ, ê) = σ²H
+    R | tr(H) = p
+    I | XH = X
+    I | H = 1 - H
+    P | H1 = 1
+    P | $H y'y = y'y H$
+    P | $\sum_i \hat\varepsilon_i = 0$
+    R | $\sum_i \varepsilon_i = 0$
+    P | $\sum_{i=1}^n x_i \hat\varepsilon_i = 0$
+    P | $\sum_{j=0}^p x_{ij}\beta_j = \beta_0 + \sum_{j=1}^p x_{ij}\beta_j$
+    P | $[(X'X)^{-1}]_{jj}\sigma^2 = \operatorname{Var}(\hat\beta_j)$
+    P | $\langle \hat y, \hat\varepsilon \rangle = 0$
+    P | $\|y\|^2 = \|\hat y\|^2 + \|\hat\varepsilon\|^2$
+    P | $E(\hat\beta - \beta)(\hat\beta - \beta)' = \sigma^2 (X'X)^{-1}$
+    P | $\frac{d}{d\beta} \beta'X'X\beta = 2X'X\beta$
+    P | $\frac{\partial \varepsilon'\varepsilon}{\partial \beta} = -2X'y + 2X'X\beta$
+    P | $\frac{\partial \hat\varepsilon'\hat\varepsilon}{\partial \hat\beta} = -2X'y + 2X'X\hat\beta$
+    R | $\frac{\partial}{\partial \beta} \|y - X\beta\|^2 = 2X'y - 2X'X\beta$
+    P | $\frac{\partial}{\partial \sigma^2} \log \sigma^2 = 1/\sigma^2$
+    P | $E(\hat\sigma^2) = \sigma^2$
+    R | $E(\hat\sigma^2_{MLE}) = \sigma^2$
+    PR | $\operatorname{tr}((X'X)^{-1}X'X) = \operatorname{tr}(I) = n$
+    U | $X X'(XX')^{-1} = I$
+    N | $\det(H) = 0$
+    N | $f(a + b) = f(a) + f(b)$
+    N | $(X'X = X'X$
+""")
+def test_claims(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    GP | Let $G = I - 2H$. Then $G^2 = I$.
+    PG | $\hat y = Ay$, where $A = X(X'X)^{-1}X'$.
+    GR | $Q = y'Hy$. Hence $Q = y'y$.
+    R  | $H = X(X'X)X'$
+    R  | The hat matrix is defined as $H = XX'$.
+    R  | $\hat\varepsilon = (I + H)y$
+    R  | The residuals are $e = (I + H)y$.
+    I  | Let $B = X + H$.
+    GP | Let $H = I - \frac1n \mathbf 1\mathbf 1'$. Then $H \mathbf 1 = 0$.
+    GP | The ridge estimator is $\hat\beta = (X'X + \lambda I)^{-1}X'y$, so $(X'X + \lambda I)\hat\beta = X'y$.
+    GR | $\hat\sigma^2 = SSE/n$, so $E(\hat\sigma^2) = \sigma^2$.
+    R  | The unbiased estimator is $\hat\sigma^2 = SSE/n$.
+    GP | $SSR = \hat\varepsilon'\hat\varepsilon$, and $E(SSR) = (n - p - 1)\sigma^2$.
+    P  | Here $X$ is $n \times p$, so $\operatorname{tr} H = p$.
+    R  | Here $X \in \mathbb{R}^{n \times p}$, so $\operatorname{tr} H = p + 1$.
+    P  | $MX = 0$
+    U  | $MX = X$
+    GP | Let $M = H$. Then $MX = X$.
+    NN | Let $M = \operatorname{diag}(y)$. Then $MX = 0$.
+    GP | With $y = X\beta + e$ we get $E(e'e) = n\sigma^2$.
+    G  | $SSE = 12.5$
+    GR | Let $A$ be an $n \times n$ matrix and put $z = Ay$, with $Var(z) = \sigma^2 A$.
+""")
+def test_definitions(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    R   | Let $A$ and $B$ be $n \times n$ matrices. Then $AB = BA$.
+    U   | $AB = BA$
+    P   | $(AB)' = B'A'$
+    U   | $a'b = ab'$
+    P   | Let $A$ be a symmetric idempotent matrix. Then $A'A = A$.
+    R   | Let $A$ be a matrix, not necessarily symmetric. Then $A' = A$.
+    R   | Let $A$ be any matrix. Show that $A$ is symmetric: $A' = A$.
+    U   | Let $A$ be a stochastic matrix. Then $A\mathbf 1 = \mathbf 1$.
+    U   | For any vector $v$ in the column space, $Hv = v$.
+    I   | Let $A \in \mathbb{R}^{m \times n}$. Then $AA = A$.
+    P   | Let $Q$ be an orthogonal matrix. Then $QQ' = I$.
+    P   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = B^{-1}A^{-1}$.
+    R   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = A^{-1}B^{-1}$.
+    P   | Let $V$ be positive definite. Then $V^{-1/2} V V^{-1/2} = I$.
+    GP  | For any symmetric matrix $A$ this holds. Taking $A = I - H$ gives $\operatorname{tr} A = n - p - 1$.
+""")
+def test_declarations(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    GP  | If $X'X = I$, then $\hat\beta = X'y$.
+    GR  | If $X'X = I$, $\hat\beta = 2X'y$.
+    R   | If $X$ has full rank, $\hat\beta = X'y$.
+    U   | If the predictors are unrelated, $\hat\beta = X'y$.
+    R   | Taking expectations, $E(\hat\beta) = 2\beta$.
+    R   | Let us compute $H^2 = 2H$.
+    GRP | Suppose $Var(\varepsilon) = \Sigma$. Then $Var(y) = \sigma^2 I$ and $Var(Hy) = H \Sigma H$.
+    P   | Assume $\varepsilon \sim N(0, \sigma^2 V)$. Then $Var(\hat y) = \sigma^2 HVH$.
+    U   | The errors are heteroscedastic. Then $Var(\hat\beta) = \sigma^2 (X'X)^{-1}$.
+    U   | The model has no intercept. Then $\sum_i \hat\varepsilon_i = 0$.
+    GPR | # One¶Suppose $X'X = I$. Then $H = XX'$.¶# Two¶$H = 2XX'$
+    GPU | # One¶Suppose $X'X = I$. Then $H = XX'$.¶# Two¶$H = XX'$
+    GP  | # Setting¶Suppose $X'X = I$.¶# Result¶$H = XX'$
+    GU  | We test $H_0: \beta_j = 0$. Then $E(\hat\beta_j) = 0$.
+    U   | It is not true that $H = I$.
+    U   | Is $H = I$?
+    U   | The trace of $H = p + 1$.
+    U   | $Var(X) = E(X^2) - E(X)^2$
+""")
+def test_hypotheses(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    G    | $X'X\beta = X'y$
+    GG   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = (X'X)^{-1}X'y$.
+    GR   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = X'XX'y$.
+    R    | Setting the gradient to zero gives $X'X\hat\beta = -X'y$.
+    R    | $y - X\beta = (I - H)y$
+    RG   | $\nabla_\beta \|y - X\beta\|^2 = 2X'y - 2X'X\beta = 0$
+""")
+def test_equations_to_solve(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    PP | \begin{align} H^2 &= HH \\ &= H \end{align}
+    P  | \begin{align} (I - H)^2 &= I - H \\ &\quad - H + H^2 \end{align}
+    PP | \begin{align} H^2 &= H & H' &= H \end{align}
+    PPP | \begin{align} H^2X &= HX && \text{since } H^2 = H \\ &= X \end{align}
+    PP | $$H^2 = HH$$ $$= H$$
+    P  | $$(I - H)^2 = I - 2H$$ $$+ H^2$$
+    P  | (I - H)^2 = I - 2H¶  + H^2
+    PP | \(H^2 = H\) and \[H' = H\]
+    P  | \newcommand{\sq}[1]{#1#1} $\sq{H} = H$
+    N  | \newcommand{\loop}{\loop\loop} $\loop = H$
+    N  | $SSE = y'y - \text{something else}$
+       | `H = I` and <!-- $H = I$ --> and¶```¶H = I¶```
+       | \begin{document} % $H = I$
+""")
+def test_layout(text, expected):
+    assert verdicts(text) == expected
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        "(" * 500 + "H" + ")" * 500,
+        "H" * 2000,
+        r"\hat{" * 500 + "H" + "}" * 500,
+        "H^{999999}",
+        "9" * 4000,
+    ],
+    ids=["brackets", "length", "commands", "power", "number"],
+)
+def test_a_step_beyond_the_limits_is_not_read_and_checking_goes_on(side):
+    assert verdicts(f"${side} = H$ and $H^2 = H$") == ["not-read", "proved"]
+
+
+def test_definitions_that_double_at_each_level_hit_the_limit_of_work():
+    lines = [f"Let $A_{{{i + 1}}} = A_{{{i}}} A_{{{i}}}$." for i in range(10, 40)]
+    assert verdicts(" ".join(["Let $A_{10} = H$.", *lines, "Then $A_{40} = H$."]))[-1] == "not-read"
