@@ -1,9 +1,8 @@
 """The `hatlab` command."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 import typer
+
+from hatlab.commands import assignment, check, fit, grade, simulate, verify
 
 app = typer.Typer(
     help="Make the theory of linear regression checkable.",
@@ -12,9 +11,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
-for name in ("verify", "fit", "simulate", "grade", "check"):
-    if find_spec(f"hatlab.commands.{name}"):
-        app.command()(getattr(import_module(f"hatlab.commands.{name}"), name))
-if find_spec("hatlab.commands.assignment"):
-    app.add_typer(import_module("hatlab.commands.assignment").app, name="assignment")
+for command in (verify.verify, fit.fit, simulate.simulate, grade.grade, check.check):
+    app.command()(command)
+app.add_typer(assignment.app, name="assignment")

@@ -10,7 +10,7 @@ from claims.evidence.samples import Sample
 from claims.scenes import STANDARD
 from claims.vocabulary import REPEATED_COLUMN, X_R, R, v, w
 from derivations.expressions import Expr, Named, Symbol
-from derivations.functions import E, rank, tr
+from derivations.functions import E, idempotent, rank, symmetric, tr
 from derivations.notation import (
     A1,
     A2,
@@ -21,12 +21,13 @@ from derivations.notation import (
     X,
     a,
     beta,
+    first,
     k,
     n,
     sigma2,
     y,
 )
-from derivations.statements import ChiSquared, Distributed, Equal, Invertible, assume
+from derivations.statements import ChiSquared, Distributed, Equal, InSpan, Invertible, assume, chain
 
 G = Symbol("G", "k", "k")
 d = Symbol("d", "k")
@@ -38,6 +39,7 @@ G_INVERSE = assume(
 )
 SOLUTION = assume("v solves", Equal(X.T @ X @ v, X.T @ y), meaning="v solves the normal equations")
 NULL_VECTOR = assume("Xd = 0", Equal(X @ d, 0), meaning="d is a dependence among the columns")
+DEPENDENT = assume("dependent", Equal(X @ first, 0))
 NOT_ESTIMABLE = assume("a'd ≠ 0", Invertible(a.T @ d), meaning="a is no combination of rows of X")
 
 
@@ -73,10 +75,21 @@ rank_deficiency = Claim(
             control=Control("The solution is unique.", Equal(v, G @ X.T @ y)),
         ),
         Proof(
-            steps=[Equal(H_G @ X, X), Equal(tr(H_G), rank(X))],
+            steps=[
+                Equal(H_G @ X, X),
+                symmetric(H_G),
+                idempotent(H_G),
+                InSpan(X, H_G),
+                InSpan(H_G, X),
+                *chain(tr(H_G), rank(H_G), rank(X)),
+            ],
             states=[Equal(E(SSE_G), sigma2 * (n - rank(X)))],
             given=[MODEL, G_INVERSE, A1, A2],
-            control=Control("There are $n - k$ degrees.", Equal(E(SSE_G), sigma2 * (n - k))),
+            control=Control(
+                "There are $n - k$ degrees.",
+                Equal(E(SSE_G), sigma2 * (n - k)),
+                given=[MODEL, DEPENDENT, G_INVERSE, A1, A2],
+            ),
         ),
         Property(
             states=[

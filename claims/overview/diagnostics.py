@@ -8,9 +8,9 @@ from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.scenes import SKEWED, SMALL_X, Scene, Sweep
-from claims.vocabulary import ALL_BUT_J, DISTINCT, J, R, other, slope, x_j, x_left
+from claims.vocabulary import ALL_BUT_J, DISTINCT, X_R, J, R, other, slope, x_j, x_left
 from derivations.expressions import Identity, Named, Symbol
-from derivations.functions import Cov, E, Var, squared_norm
+from derivations.functions import Cov, E, Var, full_column_rank, squared_norm
 from derivations.notation import (
     A1,
     A2,
@@ -64,8 +64,9 @@ residual_correlation = Claim(
 
 x_i = Named("xᵢ", X.T @ i, "x_i")
 centred = Named("X_c", (I_n - J) @ X @ R, "X_c")
+H_centred = Named("H_c", centred @ (centred.T @ centred).inv @ centred.T, "H_c")
 spread = Named("S_x", centred.T @ centred / (n - 1), "S_x")
-mahalanobis = Named("D²", i.T @ centred @ spread.inv @ centred.T @ i, "D_i^2")
+mahalanobis = Named("D²", (n - 1) * H_centred[i, i], "D_i^2")
 PREDICTORS = assume(
     "R drops 1",
     Equal(R @ R.T, I_k - first @ first.T),
@@ -82,6 +83,7 @@ leverage = Claim(
         Equal(h_ii, x_i.T @ C @ x_i),
         h_ii >= 0,
         h_ii <= 1,
+        Equal(mahalanobis, (centred @ spread.inv @ centred.T)[i, i]),
         Equal(h_ii, 1 / n + mahalanobis / (n - 1)),
     ],
     given=[RANK, DF, INT, PREDICTORS],
@@ -93,7 +95,17 @@ leverage = Claim(
     ),
     needs="PN",
     evidence=[
-        Proof(steps=[Equal(H, J + centred @ (centred.T @ centred).inv @ centred.T)]),
+        Proof(
+            steps=[
+                Equal(R.T @ first, 0),
+                Equal(R.T @ C @ X.T @ centred, Identity("r")),
+                full_column_rank(centred),
+                Equal(X, J @ X + centred @ R.T),
+                Equal(H_centred @ X, centred @ R.T),
+                Equal(H, J + H_centred),
+                Equal(spread.inv, (n - 1) * (centred.T @ centred).inv),
+            ]
+        ),
         Property(values=lambda sample: {R: np.eye(sample.k)[:, 1:]}),
     ],
 )
@@ -103,6 +115,11 @@ b_without = Named("b₍ᵢ₎", (X.T @ without_i @ X).inv @ X.T @ without_i @ y,
 K = Symbol("K", "m", "n")  # keeps every row but one
 REFITTED: Where = {b_without: call("ols", K @ X, K @ y)}
 deletion = Equal(b_without - b, -C @ x_i * e[i] / (1 - h_ii))
+updated = C + C @ x_i @ x_i.T @ C / (1 - h_ii)
+sherman_morrison = [
+    Equal(updated @ (X.T @ without_i @ X), I_k),
+    Equal((X.T @ without_i @ X).inv, updated),
+]
 changes = computed(
     r"\text{changes}",
     lambda design, y: reference.deletion_changes(design.fit(y)),
@@ -132,7 +149,7 @@ case_deletion = Claim(
     control=Control("$1 - h_{ii}$ is left out.", Equal(b_without - b, -C @ x_i * e[i])),
     needs="PNS",
     evidence=[
-        Proof(steps=[Equal((X.T @ X - x_i @ x_i.T).inv, C + C @ x_i @ x_i.T @ C / (1 - h_ii))]),
+        Proof(steps=sherman_morrison),
         Property(states=[deletion, Equal(changes.T @ i, b_without - b)], values=dropping_a_row),
         Study(
             states=[Distributed(external[i], StudentT(nu - 1))],
@@ -157,7 +174,13 @@ cooks_distance = Claim(
     control=Control("The divisor is $p$.", Equal(p * cook, r_i**2 * h_ii / (1 - h_ii))),
     needs="PN",
     evidence=[
-        Proof(steps=[deletion]),
+        Proof(
+            steps=[
+                *sherman_morrison,
+                deletion,
+                Equal(squared_norm(X @ b - X @ b_without), h_ii * e[i] ** 2 / (1 - h_ii) ** 2),
+            ]
+        ),
         Property(states=[cooks_formula, Equal(cook, cook.body)], values=dropping_a_row),
     ],
 )
@@ -204,7 +227,19 @@ multicollinearity = Claim(
     ),
     needs="PS",
     evidence=[
-        Proof(steps=[Equal(Var(b[j]), sigma2 * C[j, j]), Equal(C[j, j], 1 / (x_left.T @ x_left))]),
+        Proof(
+            steps=[
+                Equal(Var(b[j]), sigma2 * C[j, j]),
+                Equal(j.T @ R, 0),
+                Equal(j.T @ C @ X.T @ ((I_n - J) @ x_j), 1),
+                Equal(variation, squared_norm((I_n - J) @ x_j)),
+                Equal((X_R.T @ X_R).inv, R.T @ (C - C @ j @ j.T @ C / C[j, j]) @ R),
+                Equal(x_left, X @ C @ j / C[j, j]),
+                Equal(x_left.T @ x_left, 1 / C[j, j]),
+                Equal(1 - explained, 1 / (variation * C[j, j])),
+                Equal(VIF, variation * C[j, j]),
+            ]
+        ),
         Study(
             where={j: slope},
             scene=Sweep(

@@ -37,6 +37,7 @@ from simulations.covariances import Covariance
 L = Symbol("L", "k", "n")
 D = Named("D", L - C @ X.T)
 UNBIASED = assume("LX = I", Equal(L @ X, I_k), meaning="Ly is unbiased whatever β is")
+SHRUNK = assume("shrinking", Equal(L, C @ X.T / 2), Equal(beta, 0))
 excess = [Equal(E(L @ y), beta), Equal(Var(L @ y), sigma2 * C + sigma2 * D @ D.T)]
 _weighted = SMALL_X.T * [1, 9, 1, 9, 1, 9, 1]
 _ridge = np.linalg.solve(SMALL_X.T @ SMALL_X + 10 * np.eye(3), SMALL_X.T)
@@ -51,7 +52,7 @@ gauss_markov = Claim(
     control=Control(
         "No linear estimator has a smaller mean squared error, biased or not.",
         E(squared_norm(L @ y - beta) - squared_norm(b - beta)) >= 0,
-        given=[MODEL, RANK, SIGMA, A1, A2],
+        given=[MODEL, RANK, SIGMA, A1, A2, SHRUNK],
         values={L: _ridge, beta: [0.2, 0.1, 0.1]},
     ),
     needs="PS",
@@ -61,6 +62,7 @@ gauss_markov = Claim(
                 Equal(E(L @ y), L @ X @ beta),
                 Equal(D @ X, 0),
                 *chain(Var(L @ y), sigma2 * (C @ X.T + D) @ (C @ X.T + D).T),
+                Equal(Var(L @ y) - Var(b), sigma2 * (D @ D.T)),
             ]
         ),
         Study(

@@ -45,6 +45,7 @@ gap = Equal(
 minimises = [gap, weighted_loss(beta) >= weighted_loss(b_gls), Equal(b_gls, b_white)]
 moments = [Equal(E(b_gls), beta), Equal(Var(b_gls), information.inv)]
 no_larger = C @ X.T @ Sigma @ X @ C >= information.inv
+D = Named("D", C @ X.T - information.inv @ X.T @ Sigma.inv)
 b_upside_down = (X.T @ Sigma @ X).inv @ X.T @ Sigma @ y
 UPSIDE_DOWN = r"$\Sigma$ takes the place of $\Sigma^{-1}$."
 
@@ -60,7 +61,7 @@ gls = Claim(
     evidence=[
         Proof(states=minimises, steps=[Equal(X.T @ Sigma.inv @ (y - X @ b_gls), 0)]),
         Proof(
-            steps=[Equal(Var(b - b_gls), C @ X.T @ Sigma @ X @ C - information.inv)],
+            steps=[Equal(no_larger.left - no_larger.right, D @ Sigma @ D.T)],
             states=[*moments, no_larger],
             given=[MODEL, RANK, A1, ANY_COVARIANCE, DEFINITE],
             control=Control(UPSIDE_DOWN, Equal(Var(b_upside_down), information.inv)),

@@ -47,6 +47,7 @@ def two_penalties(sample: Sample) -> Values:
 gap = Equal(
     criterion(beta) - criterion(b_ridge), (beta - b_ridge).T @ penalised_gram @ (beta - b_ridge)
 )
+step = Named("d", penalised_gram.inv @ b_heavier)
 shrinks = squared_norm(b_heavier) <= squared_norm(b_ridge)
 twice = computed(r"\hat\beta_\lambda^R", reference.ridge, X_R, y, lam, rows="r")
 
@@ -67,7 +68,26 @@ ridge = Claim(
     ),
     needs="PN",
     evidence=[
-        Proof(steps=[Equal(penalised_gram @ b_ridge, X.T @ y)]),
+        Proof(
+            steps=[
+                Equal(penalised_gram @ b_ridge, X.T @ y),
+                gap,
+                criterion(beta) >= criterion(b_ridge),
+                Equal(
+                    log_posterior(b_ridge) - log_posterior(beta),
+                    (criterion(beta) - criterion(b_ridge)) / (2 * sigma2),
+                ),
+                mu - lam + lam > 0,
+                mu > 0,
+                X.T @ X + mu * I_k > 0,
+                Equal(b_ridge, b_heavier + (mu - lam) * step),
+                Equal(
+                    squared_norm(b_ridge) - squared_norm(b_heavier),
+                    2 * (mu - lam) * (step.T @ penalised_gram @ step)
+                    + (mu - lam) ** 2 * squared_norm(step),
+                ),
+            ]
+        ),
         Property(
             states=[
                 gap,

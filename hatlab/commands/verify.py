@@ -1,0 +1,42 @@
+"""`hatlab verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hatlab.commands.grade import UnsafeOption, consent
+from hatlab.commands.shell import DEFAULT_OUT, JsonOption, OutOption, finish, progress, refusing
+
+
+def verify(
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Claims; all, if none is named.")
+    ] = None,
+    seed: Annotated[int, typer.Option(help="Fixes every simulation.")] = 1,
+    impl: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Test this Python file's functions.")
+    ] = None,
+    list_ids: Annotated[bool, typer.Option("--list", help="List the claims and stop.")] = False,
+    unsafe: UnsafeOption = False,
+    as_json: JsonOption = False,
+    out: OutOption = DEFAULT_OUT,
+) -> None:
+    """Prove, test and simulate the theorems of linear regression."""
+    from claims.ledger import CLAIMS
+    from grading.errors import GradingError
+    from hatlab import verification
+    from hatlab.output import require_writable
+
+    if list_ids:
+        width = max(map(len, CLAIMS))
+        print("\n".join(f"{id:{width}}  {claim.title}" for id, claim in CLAIMS.items()))
+        return
+    with refusing(GradingError):
+        require_writable(out, ["index.html", "verify.json"])
+        unsafe = impl is not None and consent(unsafe)
+        with progress("Verifying") as report:
+            result = verification.verify(
+                *ids or (), seed=seed, impl=impl, unsafe=unsafe, progress=report
+            )
+    finish(result, out=out, as_json=as_json)
