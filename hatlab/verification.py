@@ -8,11 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from textwrap import indent
 from typing import Any
-
-from rich.console import Group, RenderableType
-from rich.padding import Padding
-from rich.text import Text
 
 from claims.evidence.formulas import standard_notation
 from claims.ledger import CLAIMS
@@ -31,7 +28,7 @@ CLAIMS_WORTH_A_PROCESS = 10
 class Verification(Result):
     command = "verify"
     ledger: LedgerResult
-    invocation: str
+    impl: Path | None
 
     @property
     def claims(self) -> tuple[ClaimResult, ...]:
@@ -47,22 +44,20 @@ class Verification(Result):
     def page(self) -> str:
         from reports import ledger
 
-        return ledger.page(self.ledger, command=self.invocation)
+        ids = [claim.id for claim in self.claims] if len(self.claims) < len(CLAIMS) else []
+        return ledger.page(self.ledger, command=self._command(ids))
 
-    def summary(self) -> RenderableType:
-        lines: list[RenderableType] = []
-        for claim in self.claims:
-            if claim.status == "failed":
-                lines.append(Text.assemble(("failed ", "bold red"), (claim.id, "bold")))
-                lines.append(Padding(Text(claim.reason), (0, 0, 1, 2), expand=False))
-        headline = Text(ledger_text.headline(self.ledger), "bold green" if self.ok else "bold red")
-        replay = [] if self.ok else [f"Replay one with: {self._replay()}"]
-        return Group(*lines, headline, *ledger_text.details(self.ledger), *replay)
+    def summary(self) -> str:
+        failed = [claim for claim in self.claims if claim.status == "failed"]
+        lines = [f"FAILED {claim.id}\n{indent(claim.reason, '  ')}\n" for claim in failed]
+        lines += [ledger_text.headline(self.ledger), *ledger_text.details(self.ledger)]
+        if failed:
+            lines.append(f"Replay one with: {self._command([failed[0].id])}")
+        return "\n".join(lines)
 
-    def _replay(self) -> str:
-        failed = next(claim.id for claim in self.claims if claim.status == "failed")
-        words = (word for word in shlex.split(self.invocation)[2:] if word not in CLAIMS)
-        return shlex.join(["hatlab", "verify", failed, *words])
+    def _command(self, ids: Sequence[str]) -> str:
+        impl = ["--impl", str(self.impl)] if self.impl else []
+        return shlex.join(["hatlab", "verify", *ids, "--seed", str(self.ledger.seed), *impl])
 
 
 def verify(
@@ -96,10 +91,7 @@ def verify(
         notation=standard_notation(),
         claims=tuple(found[id] for id in chosen),
     )
-    options = ["--seed", str(seed), *(["--impl", str(impl)] if impl else [])]
-    return Verification(
-        ledger, shlex.join(["hatlab", "verify", *(chosen if ids else []), *options])
-    )
+    return Verification(ledger, Path(impl) if impl else None)
 
 
 def _selected(ids: Sequence[str]) -> list[str]:

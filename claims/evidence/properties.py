@@ -56,7 +56,8 @@ class Trial:
                     shares.append(require(bound, value))
                 except (MismatchError, UndefinedError, ImplementationError, RegressionError) as why:
                     inputs = _listed(values, bound)
-                    raise MismatchError(f"{text(statement)} fails: {why}.\n{inputs}") from why
+                    cause = str(why).removesuffix(".")
+                    raise MismatchError(f"{text(statement)} fails: {cause}.\n{inputs}") from why
         return max(shares)
 
     def _values(self, sample: Sample) -> Values:

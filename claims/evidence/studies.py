@@ -1,7 +1,7 @@
 """Simulate a study: draw errors, form y, call the implementation and test what comes back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from claims.records import Comparison, Finding, Plot
 from claims.scenes import Scene, Sweep
 from derivations.statements import Statement
 from reference_impl import RegressionError
-from simulations import engine
+from simulations import engine, laws
 
 # The contract takes one y a call. This many still tell 92% coverage from 95%.
 FOREIGN_REPLICATES = 5000
@@ -36,8 +36,9 @@ class Run:
 
 
 def simulate(study: Study, run: Run) -> Finding:
-    scenes = _scenes(study.scene)
     own = run.implementation is REFERENCE
+    study = study if own else _sharpened(study)
+    scenes = _scenes(study.scene)
     replicates = study.replicates if own else FOREIGN_REPLICATES // len(scenes)
     risk = run.risk / (len(scenes) * len(study.states))
     comparisons: list[Comparison] = []
@@ -65,6 +66,13 @@ def simulate(study: Study, run: Run) -> Finding:
         comparisons=tuple(comparisons),
         plots=_plots(study, checks, outcomes, replicates),
     )
+
+
+def _sharpened(study: Study) -> Study:
+    """With few replicates a mean's tolerance is mostly the errors' bound, so take the least."""
+    if isinstance(study.scene, Scene) and np.isfinite(study.scene.errors.bound):
+        return replace(study, scene=study.scene.but(errors=laws.BOUNDED_SYMMETRIC))
+    return study
 
 
 def _scenes(scene: Scene | Sweep) -> list[Scene]:

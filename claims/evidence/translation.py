@@ -113,27 +113,28 @@ class Translation:
     def _mean(self, statistic: Statistic, relation: Relation, quantity: str) -> Check:
         exact = self.exact()
         bound = self.study.bound
-        reach = self._quadratic_reach(statistic) if bound is None else np.full(len(exact), bound)
-        return checks.Mean(statistic, exact, 2 * reach, relation, quantity)
+        span = self._quadratic_span(statistic) if bound is None else np.full(len(exact), 2 * bound)
+        return checks.Mean(statistic, exact, span, relation, quantity)
 
-    def _quadratic_reach(self, statistic: Statistic) -> Array:
-        """A bound on |l'z + z'Qz| over all possible draws z, with l and Q found by probing."""
-        largest = self.scene.errors.bound
-        units = np.eye(self.scene.n + 1)
-        first, second = np.triu_indices(len(units), 1)
+    def _quadratic_span(self, statistic: Statistic) -> Array:
+        """How far c + l'z + z'Qz can range over all possible draws z. Probing finds l and Q."""
+        largest, units = self.scene.errors.bound, np.eye(self.scene.n + 1)
+        first, second = np.triu_indices(len(units))
         centre = self._at(statistic, 0 * units)[:, :1]
         up, down = self._at(statistic, units) - centre, self._at(statistic, -units) - centre
         pairs = self._at(statistic, units[:, first] + units[:, second]) - centre
-        linear, squares = (up - down) / 2, (up + down) / 2
-        crosses = pairs - up[:, first] - up[:, second]
+        linear, Q = (up - down) / 2, np.empty((len(centre), *units.shape))
+        Q[:, first, second] = Q[:, second, first] = (pairs - up[:, first] - up[:, second]) / 2
         z = np.cos(np.arange(2 * len(units))).reshape(-1, 2)  # Any other points will do.
-        rebuilt = centre + linear @ z + squares @ z**2 + crosses @ (z[first] * z[second])
+        rebuilt = centre + linear @ z + (z * (Q @ z)).sum(axis=1)
         if np.isinf(largest) or not np.allclose(rebuilt, self._at(statistic, z), atol=1e-6):
             raise ValueError(
                 f"{text(self.statement)} needs bounded errors and degree 2, or a bound"
             )
-        quadratic = np.abs(squares).sum(axis=1) + np.abs(crosses).sum(axis=1)
-        return np.asarray(largest * np.abs(linear).sum(axis=1) + largest**2 * quadratic)
+        eigenvalues = np.linalg.eigvalsh(Q)
+        by_spectrum = len(units) * (eigenvalues[:, -1].clip(min=0) - eigenvalues[:, 0].clip(max=0))
+        quadratic = np.minimum(by_spectrum, 2 * np.abs(Q).sum(axis=(1, 2)))
+        return np.asarray(2 * largest * np.abs(linear).sum(axis=1) + largest**2 * quadratic)
 
     def _quantiles(self, law: st.Law) -> Array:
         parameters = [self._target(part)[:, None] for part in law.parts]

@@ -93,3 +93,19 @@ def test_a_claim_is_skipped_where_its_function_is_absent():
     partial.offers = lambda name: name == "ols"
     result = Runner(implementation=partial).claim(CLAIMS["hat-trace"])
     assert (result.status, result.reason) == ("skipped", "It needs hat_matrix.")
+
+
+@pytest.mark.parametrize(
+    ("id", "name", "factor"),
+    [
+        ("variance-unbiased", "sigma2", 4 / 5),  # divided by n − p
+        ("mle-variance-bias", "sigma2_mle", 7 / 6),  # divided by n − 1
+        ("ols-unbiased", "ols", 1.1),
+        ("ols-covariance", "ols", 1.2),
+        ("residual-moments", "residuals", 1.2),
+    ],
+)
+def test_the_shorter_simulations_of_a_mean_can_still_fail(id, name, factor):
+    wrong = Altered(**{name: lambda *data: factor * CONTRACT[name].reference(*data)})
+    evidence = Runner(implementation=wrong).claim(CLAIMS[id]).evidence
+    assert any(piece.kind == "simulation" and piece.passed is False for piece in evidence)

@@ -20,7 +20,7 @@ def commands(page):
 
 
 @pytest.mark.parametrize(
-    "page", filter(commands, PAGES), ids=lambda page: str(page.relative_to(ROOT))
+    "page", list(filter(commands, PAGES)), ids=lambda page: str(page.relative_to(ROOT))
 )
 def test_the_commands_work_as_shown(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

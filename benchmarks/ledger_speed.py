@@ -1,0 +1,49 @@
+"""The time and memory of `hatlab verify`, and one of its studies beside vectorised NumPy."""
+
+import tempfile
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.simulate_peers import vectorised
+from benchmarks.timing import HATLAB, best_seconds, print_table, run_command
+from claims.claim import Study
+from claims.evidence.studies import Run, simulate
+from claims.ledger import CLAIMS, REVIEW, SECTION_OF
+from claims.scenes import BLANK
+from derivations.notation import X, beta
+
+COMMANDS = {
+    "one claim": ["hat-trace"],
+    "the review notes": [id for id in CLAIMS if SECTION_OF[id].source == REVIEW],
+    "the whole ledger": [],
+    "--impl, all 26 functions": ["--impl", "examples/grading/solution.py"],
+}
+
+
+def command(name: str) -> list[object]:
+    with tempfile.TemporaryDirectory() as out:
+        usage = run_command(HATLAB, "verify", *COMMANDS[name], "--out", out)
+    return [name, f"{usage.seconds:.1f}", f"{usage.megabytes:.0f}"]
+
+
+def coverage(n: int, k: int) -> list[object]:
+    """The coefficient-interval study, moved to the peer's design."""
+    design = np.column_stack([np.ones(n), np.random.default_rng(0).standard_normal((n, k - 1))])
+    replicates = 10**8 // n
+    study = next(e for e in CLAIMS["coefficient-interval"].evidence if isinstance(e, Study))
+    study = replace(study, scene=BLANK.but({X: design, beta: np.ones(k)}), replicates=replicates)
+    ours = best_seconds(lambda: simulate(study, Run(seed=0, key="", risk=1e-6)))
+    peer = best_seconds(lambda: vectorised(design, replicates))
+    return [
+        f"{n}×{k}",
+        f"{replicates / ours:,.0f}",
+        f"{replicates / peer:,.0f}",
+        f"{peer / ours:.1f}×",
+    ]
+
+
+def main() -> None:
+    header = ["design", "ledger, replicates/s", "vectorised NumPy", "ratio"]
+    print_table(header, (coverage(*size) for size in [(7, 3), (20, 2), (50, 4), (1000, 10)]))
+    print_table(["hatlab verify", "seconds", "MB, largest process"], map(command, COMMANDS))
