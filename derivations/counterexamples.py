@@ -1,6 +1,7 @@
 """Refute a statement by an exact instance, and write the instance down for a reader."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 import sympy
@@ -47,12 +48,20 @@ def _inputs(statement: Statement) -> Iterator[Expr]:
     dims = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
     yield from map(ex.Size, sorted(dims | {x.name for x in nodes if isinstance(x, ex.Size)}))
     leaves = [node for node in nodes if isinstance(node, ex.Symbol | ex.Unit)]
+    leaves = [leaf for leaf in leaves if any(leaf in _free(side) for side in _sides(statement))]
     observed = any(side.is_random for side in _sides(statement))
     yield from (leaf for leaf in leaves if observed or not leaf.is_random)
     if any(isinstance(node, ex.Expectation | ex.Covariance) for node in nodes):
         random = [leaf for leaf in leaves if leaf.is_random]
         yield from (moment(leaf) for leaf in random for moment in (E, Var))
         yield from (ex.Covariance(*pair) for pair in combinations(random, 2))
+
+
+@lru_cache(maxsize=1 << 12)
+def _free(node: ex.Node) -> frozenset[ex.Node]:
+    """The leaves, apart from the index of a sum."""
+    below = frozenset().union(*map(_free, node.children)) if node.children else frozenset([node])
+    return below - {node.index} if isinstance(node, ex.SumOver) else below
 
 
 def _values(instance: Instance, exprs: Iterable[Expr]) -> tuple[Value, ...]:

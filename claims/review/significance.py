@@ -329,7 +329,13 @@ t_squared_is_f = Claim(
     control=Control("$F = |t|$.", Equal(F_partial, absolute(t))),
     needs="PN",
     evidence=[
-        Proof(steps=[Equal(q, 1), Equal(SSE_R - SSE, b[j] ** 2 / C[j, j])]),
+        Proof(
+            steps=[
+                Equal(q, 1),
+                Equal((X_R.T @ X_R).inv, R.T @ (C - C @ j @ j.T @ C / C[j, j]) @ R),
+                Equal(SSE_R - SSE, b[j] ** 2 / C[j, j]),
+            ]
+        ),
         Property(
             states=[
                 Equal(F_partial, t**2),

@@ -6,7 +6,7 @@ from derivations import expressions as ex
 from derivations.expressions import Expr
 from derivations.functions import full_column_rank
 from derivations.search import ranks
-from derivations.search.facts import Reach
+from derivations.search.facts import Reach, facts_about
 from derivations.search.goals import Attempts, Search
 from derivations.search.relations import direct, equation, terms_of
 from derivations.search.simplifying import rewrite, simplified
@@ -15,6 +15,7 @@ from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
 
 MOST_ROUNDS = 3
+LATEST_STEPS = 3
 
 
 def equal(search: Search, goal: Equal) -> Attempts:
@@ -29,11 +30,13 @@ def equal(search: Search, goal: Equal) -> Attempts:
             return
     yield from _along_steps(search, goal)
     for reach in Reach:
-        yield rewrite(search, goal, reach, rounds=1)
+        if reach == Reach.STEPS:
+            yield from _by_latest_steps(search, goal)
+        yield rewrite(goal, facts_about(search, gap, reach), rounds=1)
     yield _inverse(search, goal)
     if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):
         yield from _scalar_functions(search, goal)
-    yield rewrite(search, goal, Reach.STEPS, rounds=MOST_ROUNDS)
+    yield rewrite(goal, facts_about(search, gap, Reach.STEPS), rounds=MOST_ROUNDS)
     if not gap.is_scalar and not _is_gram(goal.left):
         yield search.by(rules.zero_length, goal)
 
@@ -47,6 +50,37 @@ def _along_steps(search: Search, goal: Equal) -> Attempts:
             end = step.conclusion.right
             if end == goal.right:
                 yield direct(goal, path, *(rules.difference(equation(each)) for each in path))
+
+
+def _by_latest_steps(search: Search, goal: Equal) -> Attempts:
+    """Substitute the last few steps as they stand, before other rules have rewritten them."""
+    steps = [each for each in search.steps if isinstance(each.conclusion, Equal)]
+    definitions = facts_about(search, rules.difference(goal), Reach.DEFINITIONS)
+    scalars = [each for each in definitions if equation(each).left.is_scalar]
+    for order in (steps, steps[::-1]):  # which step wins, where two have the same left side
+        rest, uses = _substituted(rules.difference(goal), {equation(x).left: x for x in order})
+        if uses and (proof := rewrite(Equal(rest, 0), definitions, rounds=1)):
+            premises = [*dict.fromkeys(step for step, _ in uses), proof]
+            terms = (*(term for _, term in uses), rules.difference(equation(proof)))
+            yield direct(goal, premises, *terms)
+    for count in range(1, min(len(steps), LATEST_STEPS) + 1):
+        yield rewrite(goal, (*scalars, *steps[-count:]), rounds=0)
+
+
+def _substituted(
+    expr: Expr, steps: dict[Expr, Certificate]
+) -> tuple[Expr, list[tuple[Certificate, Expr]]]:
+    """Left sides replaced by right sides, and the terms that make up the change."""
+    match expr:
+        case _ if expr in steps:
+            fact = equation(steps[expr])
+            return fact.right, [(steps[expr], rules.difference(fact))]
+        case ex.Sum(left, right) | ex.Product(left, right):
+            (a, in_a), (b, in_b) = _substituted(left, steps), _substituted(right, steps)
+            if isinstance(expr, ex.Sum):
+                return a + b, in_a + in_b
+            return a @ b, [(s, term @ right) for s, term in in_a] + [(s, a @ x) for s, x in in_b]
+    return expr, []
 
 
 def _is_gram(expr: Expr) -> bool:

@@ -6,11 +6,11 @@ from itertools import combinations
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, Node, UnsupportedError
-from derivations.functions import Cov, E
+from derivations.functions import Cov, E, symmetric
 from derivations.search import ranks
 from derivations.search.goals import Attempts, Search
 from derivations.search.relations import atoms_of, direct, equation
-from derivations.statements import Distributed, Equal, Independent, Normal
+from derivations.statements import Distributed, Equal, Independent, Normal, Order
 from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
 from derivations.trusted.probability_rules import moments, normal_moment, zero_covariance
@@ -76,6 +76,7 @@ def _equations(search: Search, atoms: Iterable[Expr], reach: Reach) -> Iterator[
         return
     sources = [*search.assumed, *(search.steps if reach == Reach.STEPS else [])]
     equations = [each for each in sources if isinstance(each.conclusion, Equal)]
+    equations += filter(None, _symmetries(search))
     random = [each for each in equations if rules.difference(equation(each)).is_random]
     yield from (each for each in equations if reach > Reach.DESIGN or each not in random)
     if any(isinstance(atom, ex.Expectation) for atom in atoms):
@@ -84,6 +85,12 @@ def _equations(search: Search, atoms: Iterable[Expr], reach: Reach) -> Iterator[
             assumed = [each for each in random if each in search.assumed]
             vectors = _leaves([*atoms, *map(equation, assumed)])
             yield from (x for each in assumed for x in _expectations(each, vectors))
+
+
+def _symmetries(search: Search) -> Attempts:
+    for known in (each.conclusion for each in search.assumed):
+        if isinstance(known, Order) and not known.left.is_scalar:
+            yield search.by(rules.ordered_is_symmetric, symmetric(rules.difference(known)), known)
 
 
 def _implied_moments(search: Search) -> Attempts:
@@ -121,7 +128,8 @@ def _bears_on(search: Search, fact: Certificate, atoms: Iterable[Expr]) -> bool:
         functions = ({x for x in side if isinstance(x, ex.Inverse | ex.Apply)} for side in sides)
         if not any(each <= set(atoms) for each in functions):
             return False
-    return not set(_leaves(own)).isdisjoint(_leaves(atoms))
+    sizes = {ex.size(dim) for atom in own for dim in atom.shape if dim not in ("n", "k")}
+    return not {*_leaves(own), *sizes}.isdisjoint(_leaves(atoms))
 
 
 def _leaves(roots: Iterable[Node]) -> list[Expr]:

@@ -26,6 +26,7 @@ SIZES = (
     (2, 1),
     (3, 2),
     (3, 2),
+    (2, 2),
     (3, 1),
     (4, 2),
     (4, 3),
@@ -35,11 +36,11 @@ SIZES = (
     (4, 2),
     (7, 3),
     (6, 4),
-    (2, 2),
 )
-DEGENERATE_ATTEMPTS = (6, 9)  # these begin with dependent columns, where that is allowed
+DEGENERATE_ATTEMPTS = (7, 10)  # these begin with dependent columns, where that is allowed
 SIZE_TRIES = 60
 ORDER_TRIES = 3
+MOST_FAILURES = 6  # sizes in a row without an instance, after which the larger ones are not tried
 
 
 def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> Iterator[Instance]:
@@ -48,8 +49,11 @@ def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> It
     The symbols that no assumption mentions are drawn afresh `redraws` times for each.
     """
     hypotheses = tuple(ex.unfold(each) for assumption in given for each in assumption.statements)
+    failures = 0
     for attempt in range(len(SIZES)):
-        if instance := _instance(hypotheses, attempt):
+        instance = _instance(hypotheses, attempt) if failures < MOST_FAILURES else None
+        failures = 0 if instance else failures + 1
+        if instance:
             seeds = range(attempt, redraws * len(SIZES), len(SIZES))
             wider = (_extended(instance, _leaves(about), _dims(about), seed) for seed in seeds)
             yield from wider
@@ -59,9 +63,9 @@ def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> It
 def _instance(hypotheses: tuple[Statement, ...], attempt: int) -> Instance | None:
     builder = _Builder(hypotheses, attempt)
     leaves = list(_leaves(hypotheses))
-    for _ in range(ORDER_TRIES):
+    for trial in range(ORDER_TRIES):
         try:
-            instance = builder.fill(builder.sizes(), leaves)
+            instance = builder.fill(builder.sizes(one_short=trial == 1), leaves)
             if all(satisfies(instance, each) for each in hypotheses):
                 return instance
         except UnsupportedError:
@@ -135,11 +139,14 @@ class _Builder:
             *(variance >= 0 for variance in variances),
         ]
 
-    def sizes(self) -> Instance:
+    def sizes(self, *, one_short: bool) -> Instance:
+        """Other sizes are drawn at random, or begin at k − 1, as for a model with a column less."""
         n, k = SIZES[self.attempt]
         about_sizes = [each for each in self.hypotheses if not _leaves([each])]
-        for _ in range(SIZE_TRIES):
+        for trial in range(SIZE_TRIES):
             sizes = {dim: self.random.randint(1, n) for dim in self.dims}
+            if one_short and not trial:
+                sizes = dict.fromkeys(self.dims, max(k - 1, 1))
             instance = Instance({**sizes, "n": n, "k": k}, {})
             if all(satisfies(instance, each) for each in about_sizes):
                 return instance
@@ -148,8 +155,15 @@ class _Builder:
     def fill(self, instance: Instance, leaves: Sequence[Expr]) -> Instance:
         """Units first, then fixed symbols, then random ones with stated moments, then the rest."""
         described = _leaves(self.stated)
+        defined = {each.left for each in self.hypotheses if isinstance(each, Equal)}
         order = sorted(
-            leaves, key=lambda x: (isinstance(x, Symbol), x.is_random, x not in described)
+            leaves,
+            key=lambda x: (
+                isinstance(x, Symbol),
+                x.is_random,
+                x not in described or not x.is_random,
+                x in defined,
+            ),
         )
         for leaf in order:
             instance = (self._random if leaf.is_random else self._fixed)(instance, leaf)

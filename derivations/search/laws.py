@@ -55,9 +55,11 @@ def almost_surely_positive(search: Search, goal: Order) -> Attempts:
     for vector, matrix in _quadratic_forms(search, goal.left):
         variance, law = _variance(search, vector), ChiSquared(simplified(search, ex.Trace(matrix)))
         scaled = goal.left / variance
-        if search.prove(Equal(matrix @ matrix, matrix)):
-            search.note(search.by(rules.chi_squared_positive, scaled > 0, law))
-            yield search.by(same_gap, goal, scaled * variance > 0)
+        is_projection = search.prove(Equal(matrix @ matrix, matrix))
+        if proof := is_projection and search.by(rules.chi_squared_positive, scaled > 0, law):
+            search.note(proof)
+            if search.prove(variance > 0):
+                yield search.by(same_gap, goal, scaled * variance > 0)
 
 
 def independent(search: Search, goal: Independent) -> Attempts:
@@ -134,7 +136,7 @@ def _variance(search: Search, vector: Expr) -> Expr:
 
 
 def _quadratic_forms(search: Search, scalar: Expr) -> Iterator[tuple[Expr, Expr]]:
-    """Pairs (v, A) with scalar = v'Av, where v is a random symbol or its deviation from the mean."""
+    """Pairs (v, A) with scalar = v'Av, where v is a random symbol, perhaps less its mean."""
     for form in dict.fromkeys([_in_terms_of(search, scalar, _normals(search)), scalar]):
         symbols = _random_symbols(form)
         if len(symbols) != 1 or not scalar.is_scalar:

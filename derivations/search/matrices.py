@@ -8,12 +8,12 @@ import sympy
 from sympy import Matrix
 
 from derivations.expressions import UnsupportedError
-from derivations.trusted.evaluation import sign
+from derivations.trusted.evaluation import exact, inverse, rank, sign
 
 ENTRIES = (-2, -1, 0, 1, 1, 2, 3)
 SCALARS = (2, 3, 4, 5, 9, -2)
 RARER_SCALARS = (1, Fraction(1, 2), Fraction(1, 10), Fraction(-1, 2), 0, 10, 100)
-ROUNDS = 6
+ROUNDS = 3
 
 
 def integers(rows: int, cols: int, random: Random) -> Matrix:
@@ -30,7 +30,8 @@ class Solutions:
             offset = residual(sympy.zeros(rows, cols))
             units = (sympy.eye(rows * cols)[:, at].reshape(rows, cols) for at in range(rows * cols))
             system = Matrix.hstack(*(residual(unit) - offset for unit in units), offset)
-            self.reduced, self.pivots = system.rref()
+            reduced, self.pivots = exact(system).rref()
+            self.reduced = reduced.to_Matrix()
         if rows * cols in self.pivots:
             raise UnsupportedError("the equations have no solution")
 
@@ -66,8 +67,8 @@ def _square_kinds(general: Matrix, random: Random) -> Iterator[Matrix]:
     thin, other = (integers(size, size, random) for _ in range(2))
     width = random.randint(1, max(size - 1, 1))
     thin, other = thin[:, :width], other[:, :width]
-    if (other.T * thin).det() != 0:
-        yield thin * (other.T * thin).inv() * other.T
+    if rank(other.T * thin) == width:
+        yield thin * inverse(other.T * thin) * other.T
     yield _projection(thin)
     yield _projection(general)
 
@@ -80,17 +81,16 @@ def definite(size: int, random: Random) -> Matrix:
 
 
 def _projection(columns: Matrix) -> Matrix:
-    if columns.is_zero_matrix:
-        return sympy.zeros(columns.rows)
-    basis = Matrix.hstack(*columns.columnspace())
-    return basis * (basis.T * basis).inv() * basis.T
+    _, pivots = exact(columns).rref()
+    basis = columns[:, list(pivots)]
+    return basis * inverse(basis.T * basis) * basis.T if pivots else sympy.zeros(columns.rows)
 
 
 def _orthogonal(size: int, random: Random) -> Matrix:
     """Cayley's transform of a skew-symmetric matrix."""
     general = integers(size, size, random)
     skew, identity = general - general.T, sympy.eye(size)
-    return (identity - skew) * (identity + skew).inv()
+    return (identity - skew) * inverse(identity + skew)
 
 
 def _selections(rows: int, cols: int, random: Random) -> Iterator[Matrix]:

@@ -21,6 +21,8 @@ def order(search: Search, goal: Order) -> Attempts:
     if goal != Order(goal.left, 0, goal.strict):
         if isinstance(goal.right, ex.Apply):
             yield search.by(rules.logarithm, goal, goal.right.arguments[0])
+        if isinstance(goal.left, ex.Apply):
+            yield search.by(rules.larger_square, goal)
         yield _from(search, goal, Order(rules.difference(goal), 0, goal.strict))
         return
     gap = goal.left
@@ -35,6 +37,7 @@ def order(search: Search, goal: Order) -> Attempts:
         yield search.by(rules.nonzero, goal)
     if goal.strict and gap.is_random and gap.is_scalar:
         yield from laws.almost_surely_positive(search, goal)
+        yield _as(search, goal, simplified(search, gap, Reach.DEFINITIONS), rearrange=False)
         return
     yield from (_as(search, goal, form) for form in _other_forms(search, gap))
     yield from _by_projection(search, goal)
@@ -58,7 +61,7 @@ def _same_gap(search: Search, goal: Order, other: Order) -> Certificate | None:
 
 
 def _as(search: Search, goal: Order, form: Expr, *, rearrange: bool = True) -> Certificate | None:
-    """Read the sign off an equal form. No third form is tried, or the search would go in circles."""
+    """Read the sign off an equal form. Trying a third form would lead in circles."""
     other = Order(form, 0, goal.strict)
     read = _by_form if rearrange else _by_rule
     if proof := _same_gap(search, goal, other) and first(read(search, other)):
@@ -105,9 +108,15 @@ def _sandwich(bread: Expr, filling: list[Expr]) -> Expr:
 
 
 def _other_forms(search: Search, gap: Expr) -> Iterator[Expr]:
+    yield from (part for part in gap.nodes[:-1] if _is_same_sum(part, gap))
     yield simplified(search, gap, Reach.DEFINITIONS)
     yield from _with_known_part(search, gap)
     yield simplified(search, gap)
+
+
+def _is_same_sum(part: ex.Node, gap: Expr) -> bool:
+    """Whether the rest cancels, as in 1 − (1 − x)."""
+    return isinstance(part, Expr) and part.shape == gap.shape and terms_of(part) == terms_of(gap)
 
 
 def _with_known_part(search: Search, gap: Expr) -> Iterator[Expr]:

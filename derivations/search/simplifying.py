@@ -35,9 +35,8 @@ MOST_CLEARINGS = 40
 MOST_TERMS_TO_FACTOR = 60
 
 
-def rewrite(search: Search, goal: Equal, reach: Reach, rounds: int) -> Certificate | None:
+def rewrite(goal: Equal, facts: tuple[Certificate, ...], rounds: int) -> Certificate | None:
     gap = difference(goal)
-    facts = facts_about(search, gap, reach)
     for rules in _systems(facts, rounds):
         if (uses := _to_zero(terms_of(gap), gap.shape, rules, _reciprocals(facts))) is not None:
             return combination(goal, uses)
@@ -68,7 +67,10 @@ def _to_zero(
     uses: list[Use] = []
     factor: tuple[Loop, ...] = ()
     for _ in range(MOST_CLEARINGS):
-        terms, spent = rules.reduce(terms, shape)
+        try:
+            terms, spent = rules.reduce(terms, shape)
+        except ex.UnsupportedError:
+            return None
         uses += [use.times(ONE, factor) for use in spent]
         if not terms:
             return uses

@@ -208,6 +208,19 @@ def sandwich(goal: Order, bread: Expr, filling: Expr) -> Premises:
     return [filling > 0, full_column_rank(bread)] if goal.strict else [filling >= 0]
 
 
+@rule(Equal)
+def ordered_is_symmetric(goal: Equal, known: Order) -> Premises:
+    require(goal == symmetric(difference(known)), "the goal is not that this gap is symmetric")
+    require(isinstance(known, Order), "only an inequality makes its gap symmetric")
+    return [known]
+
+
+@rule(Order)
+def larger_square(goal: Order) -> Premises:
+    require(goal.left.is_scalar, "the sides must be scalars")
+    return [Order(goal.left**2, goal.right**2, goal.strict), goal.left >= 0]
+
+
 @rule(Order)
 def nonzero(goal: Order) -> Premises:
     return [Order(goal.left, goal.right), Invertible(difference(goal))]

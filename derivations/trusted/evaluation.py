@@ -120,7 +120,7 @@ def _operate(expr: Expr, first: Matrix, *rest: Matrix) -> Matrix:
         case ex.Power(_, exponent) if exponent <= HIGHEST_POWER:
             return first**exponent
         case ex.Inverse() if rank(first) == first.rows:
-            return Matrix([1 / first[0]]) if first.rows == 1 else _field(first).inv().to_Matrix()
+            return Matrix([1 / first[0]]) if first.rows == 1 else inverse(first)
         case ex.Apply(function, _):
             return Matrix([_apply(function, first[0], *(each[0] for each in rest))])
     raise UndefinedError("an inverse does not exist, or a power is too high")
@@ -136,14 +136,18 @@ def _apply(function: str, x: sympy.Expr, *rest: sympy.Expr) -> sympy.Expr:
     return FUNCTIONS[function](x)
 
 
-def _field(matrix: Matrix) -> Any:
+def exact(matrix: Matrix) -> Any:
     if not all(entry.is_Rational for entry in matrix.flat()):
         raise UndefinedError("a matrix with irrational entries is not inverted exactly")
     return matrix.to_DM().to_field()
 
 
+def inverse(matrix: Matrix) -> Matrix:
+    return exact(matrix).inv().to_Matrix()
+
+
 def rank(matrix: Matrix) -> int:
-    return abs(sign(matrix[0])) if matrix.shape == (1, 1) else int(_field(matrix).rank())
+    return abs(sign(matrix[0])) if matrix.shape == (1, 1) else int(exact(matrix).rank())
 
 
 def sign(number: sympy.Expr) -> int:
