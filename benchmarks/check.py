@@ -15,6 +15,7 @@ from derivations.reader.records import VERDICTS, WRONG, CheckedDocument, Step
 ROOT = Path(__file__).parents[1]
 NOTES = ROOT.parent / "shared" / "notes"
 HOMEWORK = ROOT / "tests" / "test_derivations" / "homework"
+LINES_AFTER = 6  # a verdict depends on nothing beyond the end of its sentence
 SLIPS = {  # what to find in a side, and what to put in its place
     "sign": [(r"(?<=\s)\+(?=\s)", "-"), (r"(?<=\s)-(?=\s)", "+"), (r"^-", ""), (r"^(?!-)", "-")],
     "factor": [(r"(?<![\^_{\d])2", ""), (r"^(?!-)", "2 "), (r"\\sigma\^2", r"\\sigma")],
@@ -53,7 +54,8 @@ def _slip_table(text: str) -> None:
     tallies: dict[str, Counter[str]] = {kind: Counter() for kind in SLIPS}
     for step in hatlab.check(text).document.having("proved"):
         for kind, line in _with_slips(step, lines[step.line - 1]):
-            changed = hatlab.check("\n".join([*lines[: step.line - 1], line, *lines[step.line :]]))
+            following = lines[step.line : step.line + LINES_AFTER]
+            changed = hatlab.check("\n".join([*lines[: step.line - 1], line, *following]))
             tallies[kind][_fate(changed.document, step.line, text)] += 1
     tallies["all"] = sum(tallies.values(), Counter())
     print_table(

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 LONGEST_DOCUMENT = 2 * MEGABYTE
 LARGEST_NOTEBOOK = 100 * MEGABYTE  # with its outputs, which are not read
-WIDEST_QUOTE = 100  # characters of a source line shown in the terminal
+WIDEST_QUOTE = 70  # characters of a source line shown in the terminal
 
 _FILE_NAME = re.compile(r"[^=\n$]*\.[A-Za-z]{1,8}")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _COLOURS: dict[Verdict, str] = {
     "proved": "green",
     "refuted": "bold red",
@@ -75,14 +76,10 @@ class Check(Result):
         return derivation_page(self.document, command=shlex.join(words) if self.is_file else "")
 
     def summary(self) -> "RenderableType":
-        from rich.segment import Segment, Segments
-        from rich.style import Style
+        from rich.text import Text
 
-        # Segments are never wrapped, so each line stays one that an editor can jump from.
-        return Segments(
-            Segment(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), Style.parse(style))
-            for text, style in _terminal_text(self.document)
-        )
+        parts = _terminal_text(self.document)
+        return Text.assemble(*((_CONTROL.sub(" ", text), style) for text, style in parts))
 
 
 def check(source: str | os.PathLike[str], *, strict: bool = False) -> Check:
@@ -150,7 +147,7 @@ def _terminal_text(document: CheckedDocument) -> Iterator[tuple[str, str]]:
                 "none",
             )
     counts = ", ".join(f"{count} {verdict}" for verdict, count in document.counts.items())
-    yield f"\n{document.headline}: {counts}.\n", "bold"
+    yield f"\n{document.headline}.\n{counts}", "bold"
 
 
 def _underlined(step: Step) -> Iterator[tuple[str, str]]:

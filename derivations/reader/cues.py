@@ -79,6 +79,7 @@ _HARMLESS = _words(
 )
 
 MOMENTS = "moments"
+MEANS = "means"
 EVERYTHING = "everything"
 _SETTINGS = {  # words: (the names in doubt, the standard assumption that is suspended)
     r"(?<!no )heteros[ck]edastic\w*|(?<!no )(?:auto|serial(?:ly)? )correlat\w+|correlated errors"
@@ -88,13 +89,16 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"rank[- ]deficient|not (?:\w+ ){0,2}full (?:column )?rank|less than full rank"
     r"|perfect(?:ly)? (?:multi)?collinear\w*": ("X", "full rank"),
     r"(?:orthonormal|orthogonal) (?:columns|design|predictors|regressors|covariates)"
-    r"|(?:columns|predictors|regressors|covariates)(?: of ⟨X⟩)? are (?:\w+ )?ortho\w+"
-    r"|⟨X⟩ is (?:square|invertible|ortho\w+)|(?<!un)cent(?:e?red)|standardi[sz]ed (?!resid)\w+"
+    r"|(?:columns|predictors|regressors|covariates)(?: of ⟨X⟩)? are (?:\w+ )?ortho\w+\b(?! to)"
+    r"|⟨X⟩ is (?:square|invertible|ortho\w+\b(?! to))"
+    r"|(?<!un)cent(?:e?red)|standardi[sz]ed (?!resid)\w+"
+    r"|(?:the intercept|null|location) model|special case"
     r"|intercept[- ]only|only an intercept|balanced|one-way|saturated|perfect fit": ("X", ""),
     r"omit\w*|misspecif\w+|endogen\w+|measurement error|prior|posterior|true model": (MOMENTS, ""),
     r"(?:random|stochastic) (?:design|regressors|predictors)|⟨X⟩ is random": (MOMENTS, ""),
-    r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MOMENTS, ""),
+    r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MEANS, ""),
     r"eigen\w+": ("λ", ""),
+    r"(?:unit|basis|coordinate) vectors?": ("e", ""),
 }
 _UP_TO_CONSTANTS = _words(
     r"(?:up to|ignoring|dropping|omitting|apart from) (?:\w+ ){0,2}constants?"
@@ -169,6 +173,11 @@ def settings(text: str) -> list[Doubt]:
 
 def plain(text: str) -> str:
     return re.sub(r"[⟨⟩]", "", re.sub(r"[⟦⟬]\d+[⟧⟭]", "…", text)).strip()
+
+
+def is_deduced(words: str) -> bool:
+    """Whether the words just before a formula offer it as a consequence."""
+    return bool(re.search(r"(?i)\b(?:so|then|hence|thus|therefore|that)[ ,]*$", words))
 
 
 def seeks_optimum(text: str) -> bool:

@@ -60,7 +60,7 @@ _DESCRIBED_AFTER = re.compile(
 )
 _DESCRIBED_BEFORE = re.compile(
     rf"(?P<words>(?:\b(?!for\b|let\b)[a-z-]+ (?=(?:{_NOUNS}) ))?"
-    rf"(?:(?<![\w-]){_ADJECTIVE},? ){{1,10}}){_NAMES}",
+    rf"(?:(?<![\w-]){_ADJECTIVE},? ){{1,10}})(?<!and )(?<!of )(?<!, ){_NAMES}",
     re.IGNORECASE,
 )
 _SAYS_SOMETHING = re.compile(rf"{_NOUNS}|⟪|constants?$|{'|'.join(_PROPERTY_WORDS)}")

@@ -7,7 +7,7 @@ meaning that textbooks use. Otherwise a slip in "H = ..." would pass for a defin
 
 from dataclasses import replace
 
-from derivations.reader.cues import Cue
+from derivations.reader.cues import Cue, is_deduced
 from derivations.reader.declarations import described_quantity
 from derivations.reader.judging import Outcome
 from derivations.reader.links import Link, Side
@@ -37,7 +37,8 @@ def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
         return not (known(name.letter[:-1]) or name.letter[0] == "x")
     is_position = name.indices or (name.label.isdigit() and name.letter[0] in "βy")
     is_entry = is_position and (known(name.letter) or name.letter in ("x", "X"))
-    return not (is_entry or known(replace(name, squared=True).key))
+    is_root = known(replace(name, squared=True).key) and not name.letter.isupper()
+    return not (is_entry or is_root)
 
 
 def _is_open(key: str, scope: Scope) -> bool:
@@ -57,7 +58,17 @@ def definition(link: Link) -> Outcome | None:
     entry = link.scope.lookup(name.key, simple=link.view.simple)
     if entry is None:
         return _define(name, link.right, link) if _starts_family(name, link) else None
+    if name.key == "X" and link.brings_new_letters and isinstance(entry.meaning, Fixed):
+        return _factorise(name, link)
     return None if isinstance(entry.meaning, Fixed) else _restatement(name, entry, link)
+
+
+def _factorise(name: Name, link: Link) -> Outcome:
+    """X = QR: for this section, all that is built on X is built on the factors."""
+    doubt = f"line {link.line} writes X in terms of other matrices"
+    meaning = Defined(name, link.right.tree, link.latex)
+    link.scope.define(name.key, Entry(meaning, "document", link.line, doubt))
+    return Outcome("given", "writes X in terms of other matrices")
 
 
 def _is_about_itself(link: Link) -> bool:
@@ -105,7 +116,13 @@ def _restatement(name: Name, entry: Entry, link: Link) -> Outcome | None:
     if link.right.failure and link.right.failure.verdict == "not-read":
         is_meant = link.cue is Cue.DEFINE or entry.origin == "customary"
         return _define(name, link.right, link) if is_meant else None
-    return _define(name, link.right, link) if _is_redefinition(name, entry, link) else None
+    if not _is_redefinition(name, entry, link):
+        return None
+    outcome = _define(name, link.right, link)
+    if outcome.verdict == "given" and entry.origin != "customary" and is_deduced(link.words):
+        reason = f"false for the earlier {shown(name)}; taken to redefine it from here on"
+        return outcome if link.scope.here.solving else Outcome("undecided", reason)
+    return outcome
 
 
 def _statistic(name: Name, link: Link) -> Outcome:

@@ -24,6 +24,7 @@ from derivations.statements import Assumption, Equal, Invertible, assume
 from derivations.typeset import text
 
 MOST_READINGS = 6  # well-formed ones that are put to the kernel
+MOST_STALLED = 2  # of those, how many may use up its limit of work
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,6 @@ class View:
         def build(reading: Reading) -> tuple[Equal, list[Assumption]]:
             translator = Translator(reading)
             sides = translator.expression(left), translator.expression(right)
-            reading.place = None
             statement = Equal(*sides)
             return statement, context_for(statement, reading)
 
@@ -90,6 +90,7 @@ def _best_of_readings(
     start: Callable[[], Reading], build: Callable[[Reading], tuple[Equal, list[Assumption]]]
 ) -> Outcome:
     outcomes: list[Outcome] = []
+    general = None  # the first well-formed reading, whose letters have the most general shapes
     clashes = []
     try:
         for reading, built in readings(start, build):
@@ -97,15 +98,25 @@ def _best_of_readings(
                 clashes.append((reading, built))
                 continue
             outcomes.append(_decided(*built, reading))
+            general = general or reading
             if outcomes[-1].verdict == "proved":
-                return outcomes[-1]
-            if len(outcomes) == MOST_READINGS:
-                return outcomes[0].excused("it can be read in many other ways")
+                return _in_general(outcomes[-1], reading, general)
+            stalled = sum(not (each.is_wrong or each.is_excused) for each in outcomes)
+            if len(outcomes) == MOST_READINGS or stalled == MOST_STALLED:
+                return outcomes[0].excused("it can be read in other ways")
     except (NotRead, DerivationError) as error:
         return outcomes[0].excused(str(error)) if outcomes else Outcome("not-read", str(error))
     if not outcomes:
         return _ill_formed(clashes)
     return next((outcome for outcome in outcomes if not outcome.is_wrong), outcomes[0])
+
+
+def _in_general(proved: Outcome, reading: Reading, general: Reading) -> Outcome:
+    """Z(Z'Z)⁻¹Z' = I is not proved by taking Z to be square."""
+    for name, shape in reading.shapes.items():
+        if general.shapes.get(name, shape) != shape:
+            return Outcome("undecided", f"true if {name} is {shape_text(shape)}: declare its size")
+    return proved
 
 
 def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:

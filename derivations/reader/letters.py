@@ -29,8 +29,8 @@ _RANDOM = re.compile(r"[yYεeuzξηδ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 
 def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
     """By the custom that capitals are matrices."""
-    if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|Y", letter):
-        return (*MATRIX_SHAPES, *VECTOR_SHAPES, SCALAR) if letter in "ZUFT" else MATRIX_SHAPES
+    if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|[YF]", letter):
+        return (*MATRIX_SHAPES, *VECTOR_SHAPES) if letter in ("Z", "U") else MATRIX_SHAPES
     return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
 
 
@@ -48,9 +48,10 @@ def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr
     rows, columns = reading.pick(key, letter.shapes)
     name = shown(key)
     result = Symbol(name, rows, columns, random=letter.random and columns == 1)
-    if line is None and not letter.properties:
+    reading.shapes[name] = result.shape
+    if len(letter.shapes) > 1 or (line is None and not letter.properties):
         kind = "random" if result.random else "fixed"
-        reading.remarks.append(f"{name} is any {kind} {_noun(result.shape)}")
+        reading.remarks.append(f"{name} is a {kind} {_noun(result.shape)}")
     for feature in sorted(letter.properties):
         reading.assume(assume(f"{name} is {feature}", *PROPERTIES[feature](result)), line)
     return result

@@ -18,7 +18,7 @@ INTERCEPT = Symbol("β₀", latex=r"\beta_0")
 SLOPE = Symbol("β₁", latex=r"\beta_1")
 
 SQUARE_SHAPES: tuple[Shape, ...] = (("n", "n"), ("k", "k"))
-MATRIX_SHAPES: tuple[Shape, ...] = (*SQUARE_SHAPES, ("k", "n"), ("n", "k"))
+MATRIX_SHAPES: tuple[Shape, ...] = (("n", "k"), ("k", "n"), *SQUARE_SHAPES)  # most general first
 VECTOR_SHAPES: tuple[Shape, ...] = (("n", 1), ("k", 1))
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from derivations import notation as notes
 from derivations.expressions import Covariance, Expectation, Node, Ones, Symbol, Unit, substitute
-from derivations.reader.cues import EVERYTHING, MOMENTS
+from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS
 from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed
 from derivations.reader.names import shown
 from derivations.reader.reading import Reading
@@ -34,7 +34,8 @@ _SHAPES = Premise(
 def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     """Everything in force that bears on the statement, with the weakest first."""
     has_moments = any(isinstance(node, Expectation | Covariance) for node in statement.nodes)
-    involved = {*reading.used, EVERYTHING, *[MOMENTS] * has_moments}
+    has_means = any(isinstance(node, Expectation) for node in statement.nodes)
+    involved = {*reading.used, EVERYTHING, *[MOMENTS] * has_moments, *[MEANS] * has_means}
     doubts = reading.scope.doubts_in_force()
     reading.doubts += [doubt.reason for doubt in doubts if doubt.about & involved]
     withdrawn = {doubt.suspends for doubt in doubts}

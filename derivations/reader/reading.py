@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from derivations.expressions import Dim, Expr, Number, ShapeError, Size, Sum, as_expr, unfold
+from derivations.expressions import Dim, Expr, Number, Shape, ShapeError, Size, Sum, as_expr, unfold
 from derivations.reader.errors import NotRead
 from derivations.reader.meanings import Entry, Fixed
 from derivations.reader.scope import Scope
@@ -39,10 +39,11 @@ class Reading:
     used: dict[str, Entry] = field(default_factory=dict)
     bodies: dict[str, Expr] = field(default_factory=dict)  # of the definitions among them
     assumptions: dict[str, Assumption] = field(default_factory=dict)
+    shapes: dict[str, Shape] = field(default_factory=dict)  # of the arbitrary letters
     lines: dict[str, int] = field(default_factory=dict)  # where each assumption was stated
     doubts: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    place: Token | None = None  # the last that was read
+    place: Token | None = None  # of a clash of shapes
     visited: int = 0
 
     def pick(self, key: Hashable, options: Sequence[T]) -> T:

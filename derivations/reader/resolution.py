@@ -60,12 +60,18 @@ class Resolver:
         rest = [script for script in rest if script is not label]
         square = replace(name, squared=True)
         is_even = rest and rest[0].kind == "POWER" and _EVEN_POWER.fullmatch(rest[0].text)
-        if self.knows(square.key) and (is_even or not self.knows(name.key)):
+        if self._means_square(name, is_even=bool(is_even)):
             value = self.value(square)
             if not is_even:
                 return Named(shown(name), fn.sqrt(value)), rest
             return (value if rest[0].text == "2" else value ** (int(rest[0].text) // 2)), rest[1:]
         return self._plain(name, token, rest), rest
+
+    def _means_square(self, name: Name, *, is_even: bool) -> bool:
+        """σ² is a name of its own, and σ its root. But R is more often a matrix than √R²."""
+        if not self.knows(replace(name, squared=True).key) or self.knows(name.key):
+            return False
+        return is_even or not name.letter.isupper()
 
     def _is_entry_of_power(self, name: Name, first: Token) -> bool:
         """H^{-1}_{ii} is an entry of the inverse, but h^2_{ii} is a square."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from derivations.reader.cues import EVERYTHING, MOMENTS, Cue
+from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS, Cue
 from derivations.reader.declarations import count_columns, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
@@ -20,9 +20,8 @@ _ERRORS = frozenset({"ε", "u", "e", "η", "w", "v", "ξ"})
 def supposition(link: Link) -> Outcome | None:
     """The outcome if this link states part of the model or a hypothesis; otherwise None."""
     if link.cue is Cue.TEST or _fixes_parameter(link):
-        link.scope.doubt(
-            Doubt(f"line {link.line} states a hypothesis about β or σ", _PARAMETERS | {MOMENTS})
-        )
+        about = {"σ²", MOMENTS} if "σ²" in link.left.names else {"β", "β_0", "β_1", MEANS}
+        link.scope.doubt(Doubt(f"line {link.line} states a hypothesis", frozenset(about)))
         return Outcome("given", "a hypothesis")
     if outcome := _size(link) or _model(link):
         return outcome
@@ -119,7 +118,7 @@ def _model(link: Link) -> Outcome | None:
             Outcome("given", f"restates the standard assumption: {part}") if is_restated else None
         )
     is_beyond_standard = link.brings_new_letters or link.claim.verdict == "not-read"
-    if link.cue is Cue.SUPPOSE or is_beyond_standard or link.claim.is_excused:
+    if link.cue is Cue.SUPPOSE or is_beyond_standard:
         return suppose(link, replaces=part)
     return None
 

@@ -221,12 +221,13 @@ class _Lexer:
 
     def _environment(self, opening: str) -> None:
         """A matrix or a list of cases, written out: one token that the grammar refuses."""
-        depth = 1
+        depth, kind = 1, "UNKNOWN"
         while self.rest and depth:
             piece = self.rest.popleft()
+            kind = "DOTS" if spelled.SIGNS.get(piece.text) == "DOTS" else kind
             depth += piece.text.startswith(r"\begin") - piece.text.startswith(r"\end")
             self.end = piece.end
-        self._emit("UNKNOWN", opening)
+        self._emit(kind, opening)
 
     def _wrapped(self, command: str) -> None:
         argument = self._argument()

@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from derivations import functions as fn
 from derivations import notation as notes
-from derivations.expressions import Expr, Ones, as_expr
+from derivations.expressions import Expr, Ones, ShapeError, as_expr
 from derivations.reader import calculus, sums
 from derivations.reader.arithmetic import ZERO, added, multiplied, negated, raised, reciprocal, root
 from derivations.reader.errors import NotRead
@@ -42,7 +42,8 @@ class Translator(Resolver):
         self.reading.visit()
         match tree.kind:
             case "terms":
-                return added([self.expression(child) for child in tree.children])
+                terms = [(self.expression(child), child.token) for child in tree.children]
+                return self._combined(added, terms)
             case "signed" | "negative":
                 value = self.expression(tree.children[1])
                 return negated(value) if tree.token.kind == "MINUS" else value
@@ -51,19 +52,30 @@ class Translator(Resolver):
         return self.product([tree])
 
     def product(self, factors: Factors) -> Expr:
-        values: list[Expr] = []
+        values: list[tuple[Expr, Token]] = []
         while factors:
             if factors[0].kind == "TIMES":
                 factors = factors[1:]
                 continue
-            start = factors[0].token
+            start = peeled(factors[0])[0].token
             value, factors = self._next_value(factors)
-            values.append(value)
-            if not self.within:
-                self.reading.place = start
+            values.append((value, start))
         if not values:
             raise NotRead("an operator has nothing to act on")
-        return multiplied(values)
+        return self._combined(multiplied, values)
+
+    def _combined(
+        self, combine: Callable[[Sequence[Expr]], Expr], parts: Sequence[tuple[Expr, Token]]
+    ) -> Expr:
+        """A sum or product. If shapes clash, the reading keeps the first part that does not fit."""
+        values = [value for value, _ in parts]
+        try:
+            return combine(values)
+        except ShapeError:
+            for count in range(2, len(parts) + 1):
+                self.reading.place = None if self.within else parts[count - 1][1]
+                combine(values[:count])
+            raise
 
     def _next_value(self, factors: Factors) -> tuple[Expr, Factors]:
         """The first factor, or the operator at the front with all that it acts on; and the rest."""

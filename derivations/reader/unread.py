@@ -8,7 +8,7 @@ from derivations.reader.defining import is_new
 from derivations.reader.judging import Outcome
 from derivations.reader.meanings import Entry, Letter, Unreadable
 from derivations.reader.names import Name, name_in
-from derivations.reader.scope import Scope
+from derivations.reader.scope import Doubt, Scope
 from derivations.reader.supposing import unread_supposition
 from derivations.reader.tokens import Token
 
@@ -25,7 +25,9 @@ def outcome(equation: Equation, cue: Cue, scope: Scope, line: int) -> Outcome | 
         scope.define(name.key, Entry(Unreadable(), "document", line))
     elif _is_error_covariance(equation.left):
         unread_supposition(scope, line, frozenset(), replaces="A2")
-    elif not has_dots and (cue in (Cue.SUPPOSE, Cue.DEFINE) or name == Name("X")):
+    elif not has_dots and name == Name("X"):
+        scope.doubt(Doubt(f"line {line} gives X a particular form", frozenset({"X"})))
+    elif not has_dots and cue in (Cue.SUPPOSE, Cue.DEFINE):
         unread_supposition(scope, line, own_letters(tokens, scope))
     return None
 

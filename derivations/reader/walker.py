@@ -15,6 +15,7 @@ from derivations.reader.errors import NotRead
 from derivations.reader.judging import Outcome, View
 from derivations.reader.links import Link, Side
 from derivations.reader.macros import pieces
+from derivations.reader.meanings import standard
 from derivations.reader.names import name_in
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.sentences import Heading, Sentence
@@ -117,6 +118,8 @@ class Walker:
     def _link(self, equation: Equation, cue: Cue, line: int) -> Link:
         left, right = parse(equation.left), parse(equation.right)
         labels = equation.labelled_names
+        if {"ε", "ε_i"} & labels and "e" not in self.scope.names:  # e cannot be the error as well
+            self.scope.names["e"] = replace(standard()["e"], doubt="")
         if {"Sxx", "Sxy", "S_xx", "S_xy"} & labels or (
             {"β_1", "β̂_1"} & labels and {"x_i", "X_i", "x̄"} & labels and not _MULTIPLE & labels
         ):

@@ -38,8 +38,9 @@ def test_slips_are_pointed_at_and_checking_goes_on(run):
     ]
     assert result.exit_code == 1
     assert [(s["line"], s["verdict"]) for s in wrong] == [(14, "ill-formed"), (20, "refuted")]
-    assert wrong[0]["shapes"] == ["n×n", "k×n"]
+    assert (wrong[0]["shapes"], wrong[0]["column"]) == (["n×n", "k×n"], 23)
     assert "homework.tex:20:17: refuted: with" in result.stderr
+    assert "the right is" in " ".join(result.stderr.split())
 
 
 def test_only_strict_fails_on_a_step_that_was_not_read(run, tmp_path):

@@ -92,6 +92,12 @@ def test_claims(text, expected):
     NN | Let $M = \operatorname{diag}(y)$. Then $MX = 0$.
     GP | With $y = X\beta + e$ we get $E(e'e) = n\sigma^2$.
     G  | $SSE = 12.5$
+    GP | Let $R = 2H$. Then $R^2 = 4H$.
+    NR | $X = \begin{pmatrix} 1 & x_{11} & \cdots \end{pmatrix}$ and $H^2 = 2H$
+    GR | The model is $y = X\beta + \varepsilon$. Hence $e'e = y'y$.
+    GGP | Let $X = QR$ with $Q'Q = I$. Then $X'X = R'R$.
+    U  | Let $A$ be an $n \times n$ matrix. Hence $H = A$.
+    GPU | $F = MSR/MSE$, so $F = \frac{SSR/p}{MSE}$ and $F = SSR/SSE$.
     GR | Let $A$ be an $n \times n$ matrix and put $z = Ay$, with $Var(z) = \sigma^2 A$.
 """)
 def test_definitions(text, expected):
@@ -103,6 +109,8 @@ def test_definitions(text, expected):
     U   | $AB = BA$
     P   | $(AB)' = B'A'$
     U   | $a'b = ab'$
+    U   | $Z(Z'Z)^{-1}Z' = I$
+    U   | $UZ = ZU$
     P   | Let $A$ be a symmetric idempotent matrix. Then $A'A = A$.
     R   | Let $A$ be a matrix, not necessarily symmetric. Then $A' = A$.
     R   | Let $A$ be any matrix. Show that $A$ is symmetric: $A' = A$.
