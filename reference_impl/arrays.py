@@ -11,9 +11,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
-Number: TypeAlias = (
-    Any  # A float for one response; an array with an entry per response for a block.
-)
+Number: TypeAlias = Any  # A float for one response; for a block, an entry per response.
 
 T = TypeVar("T")
 

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from reference_impl.arrays import Array, cached, column_dots, per_response, row_norms
+from reference_impl.arrays import Array, Number, cached, column_dots, per_response, row_norms
 from reference_impl.solver import ROUNDING, Factor, Solution
 
 LARGEST_CONDITION = 1e4
+SAFE_SHARE = 1e-3  # Of y'y. Above it, SSE = y'y − z'z loses at most three digits.
 
 
 class QRFactor(Factor):
@@ -21,51 +22,61 @@ class QRFactor(Factor):
         """None where float64 would lose over four digits, or have to judge the rank."""
         basis, triangle = np.linalg.qr(X)
         norms = row_norms(triangle.T)
-        if (
-            len(X) < len(norms)
-            or not (np.abs(triangle.diagonal()) * LARGEST_CONDITION > norms).all()
-        ):
+        pivots = np.abs(triangle.diagonal())
+        if len(pivots) < len(norms) or not (pivots * LARGEST_CONDITION > norms).all():
             return None
         root = np.linalg.inv(triangle)
-        return (
-            cls(basis, root, norms) if (row_norms(root) * norms).max() < LARGEST_CONDITION else None
-        )
+        condition = (row_norms(root) * norms).max()
+        return cls(basis, root, norms) if condition < LARGEST_CONDITION else None
 
     def coordinates(self, A: Array) -> Array:
         return A @ self.root
 
 
-class BlockSolution(Solution):
-    """The fits of all columns of Y, (n, m). The residuals are its one array of that size."""
+class GivenEffects(Solution):
+    """The estimates b = Tz of an estimator that found its own z."""
 
-    def __init__(self, factor: Factor, Y: Array) -> None:
-        self.factor = factor
-        with np.errstate(
-            invalid="ignore", over="ignore"
-        ):  # The caller names an entry that is out of range.
-            self.effects = effects = factor.basis.T @ Y
-            self.residuals = residuals = factor.basis @ effects
-            np.subtract(Y, residuals, out=residuals)
-            self.residual_norm = np.sqrt(column_dots(residuals, residuals))
-            if self._may_be_perfect():
-                perfect = self.residual_norm < self.slack
-                residuals[:, perfect] = self.residual_norm[perfect] = 0.0
+    slack: "Number | cached[Number]" = 0.0
+
+    def __init__(self, factor: Factor, effects: Array) -> None:
+        self.factor, self.effects = factor, effects
 
     @cached
     def coef(self) -> Array:
         return self.factor.root @ self.effects
-
-    @cached
-    def slack(self) -> Array:
-        terms = self.factor.column_norms[:, np.newaxis] * self.coef
-        y_squares = column_dots(self.effects, self.effects) + self.residual_norm**2
-        return np.asarray(ROUNDING * np.sqrt(y_squares + column_dots(terms, terms)))
 
     def combine(self, A: Array, minus: Array | None = None) -> Array:
         values = self.factor.coordinates(A) @ self.effects
         if minus is not None:
             values -= minus if minus.ndim == 2 else per_response(minus, values)
         return values
+
+
+class BlockSolution(GivenEffects):
+    """The fits of all columns of Y, (n, m). The residuals are formed only where they are needed."""
+
+    @np.errstate(invalid="ignore", over="ignore")  # The caller names an entry that is out of range.
+    def __init__(self, factor: Factor, Y: Array) -> None:
+        super().__init__(factor, np.ascontiguousarray((Y.T @ factor.basis).T))
+        self._Y, total = Y, column_dots(Y, Y)
+        sse = total - column_dots(self.effects, self.effects)
+        if not (sse > SAFE_SHARE * total).all():
+            sse = column_dots(self.residuals, self.residuals)
+        self.residual_norm = np.sqrt(sse)
+        if self._may_be_perfect():
+            perfect = self.residual_norm < self.slack
+            self.residuals[:, perfect] = self.residual_norm[perfect] = 0.0
+
+    @cached
+    def residuals(self) -> Array:
+        fitted = self.factor.basis @ self.effects
+        return np.subtract(self._Y, fitted, out=fitted)
+
+    @cached
+    def slack(self) -> Array:
+        terms = self.factor.column_norms[:, np.newaxis] * self.coef
+        y_squares = column_dots(self.effects, self.effects) + self.residual_norm**2
+        return np.asarray(ROUNDING * np.sqrt(y_squares + column_dots(terms, terms)))
 
     def _may_be_perfect(self) -> bool:
         """A bound on every `slack` at once, which spares the usual block from working them out."""

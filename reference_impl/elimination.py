@@ -9,15 +9,14 @@ shortcut for large problems of moderate condition, kept only if its own error es
 """
 
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from math import hypot, sqrt
 from operator import mul
 
 import numpy as np
 
 from reference_impl import precise
-from reference_impl.arrays import Array, cached, row_norms
-from reference_impl.precise import ONE, POINT, Pair, Scaled
+from reference_impl.arrays import Array, Mask, cached, column_dots, row_norms
+from reference_impl.precise import BASE, ONE, POINT, Fixed, Pair, Scaled
 from reference_impl.solver import ROUNDING
 
 EPSILON = 2.0**-53
@@ -26,19 +25,28 @@ EPSILON = 2.0**-53
 class Elimination(ABC):
     """The regressions of the c columns of A, each scaled by a power of two to lie below 1."""
 
+    A: Scaled
     norms: Array  # (c,): of the columns.
     relations: Array  # (c, c): V, upper triangular with a unit diagonal.
     lengths: Array  # (c,): of the residuals; 0 where the rounding rule finds nothing left.
-    products: Array  # (c − 1,): the earlier residuals' inner products with the last column.
-    remainder: float  # The last residual's squared length, before the rounding rule.
+    products: "Array | cached[Array]"  # (c − 1,): of each earlier residual with the last column.
+    resolution: float  # `residuals` has every digit of a value above this share of its terms.
 
     @abstractmethod
-    def precise_relations(self) -> Pair:
-        """V to twice the precision, for products with A that cancel."""
+    def residuals(self, rows: Scaled, chosen: list[int]) -> Array:
+        """The chosen relations applied to rows laid out like the first columns of A."""
 
-    def product(self, A: Scaled, relations: Pair) -> Array:
-        """A times some of the relations, to the precision that those have."""
-        return precise.product(A, relations)
+    @abstractmethod
+    def solve(self, products: Fixed) -> Fixed:
+        """The coefficients, to 39 decimals, of a vector with these inner products with A."""
+
+    @cached
+    def gram(self) -> Fixed:
+        return precise.exact_gram(self.A)
+
+    @cached
+    def last_relation(self) -> Fixed:
+        return np.append(-self.solve(self.gram[-1, :-1]), ONE)
 
     @cached
     def slack(self) -> Array:
@@ -50,101 +58,161 @@ def eliminate(A: Scaled) -> Elimination:
     """The regressions of the columns of [X] or [X y]."""
     rows, columns = A.shape
     # Long integers cost c³ steps of Python, so the wider A is, the more is worth trying first.
-    depths = [1, 2] if columns > 24 else [1] if columns > 12 or rows > 1000 else []
-    for depth in depths:
-        if (depth > 1 or _promising(A)) and (shortcut := _attempt(A, depth)):
-            return shortcut
+    depth, deepest = 1, 2 if columns > 16 else 1 if columns > 12 or rows > 1000 else 0
+    if deepest and (stride := rows // (200 * columns)) >= 10:  # A sample may spare a long pass.
+        depth = Refined(Scaled(A.parts[0].part(np.s_[::stride])), depth=1).depth_needed
+    while depth <= deepest:
+        shortcut = Refined(A, depth)
+        if shortcut.depth_needed == depth:
+            return shortcut.settled()
+        depth = shortcut.depth_needed
     return Exact(A)
-
-
-def _promising(A: Scaled) -> bool:
-    """Before a long pass that may be wasted, try the shortcut on a sample of X's rows."""
-    (rows, columns), X = A.shape, A.parts[0]
-    stride = rows // (200 * columns)
-    return stride < 10 or _attempt(Scaled(X.part(np.s_[::stride])), depth=1) is not None
-
-
-def _attempt(A: Scaled, depth: int) -> "Refined | None":
-    with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        if (shortcut := Refined(A, depth)).trusted:
-            return shortcut
-    return None
 
 
 class Exact(Elimination):
     """In fixed point, to 72 decimals."""
 
+    resolution = 2.0**-52
+
     def __init__(self, A: Scaled) -> None:
-        gram = precise.exact_gram(A)
+        self.A = A
+        gram = self.gram.tolist()
         norms = [sqrt(row[j] / ONE) for j, row in enumerate(gram)]
         self._columns: list[list[int]] = []  # The triangle of V, by column and by row.
         self._rows: list[list[int]] = []
         self._squares: list[int] = []
-        for row in gram:
-            products = [sum(map(mul, relation, row)) >> POINT for relation in self._columns]
-            self._regress(products, row[len(products)], norms)
-        self._fixed = [column + [0] * (len(gram) - len(column)) for column in self._columns]
-        self.relations = precise.to_floats(self._fixed).T
+        for j, row in enumerate(gram):
+            relation, products, explained = self._regress(row)
+            square, slack = row[j] - explained, ROUNDING * hypot(*map(mul, relation, norms)) / ONE
+            self._append(relation, square if square / ONE > slack**2 else 0)
+        self._fixed = np.array([[0] * j + row for j, row in enumerate(self._rows)], object)
+        self.relations = precise.without_noise(precise.to_floats(self._fixed))
         self.norms, self.products = np.array(norms), np.array([p / ONE for p in products])
         self.lengths = np.array([sqrt(square / ONE) for square in self._squares])
 
-    def _regress(self, products: list[int], square: int, norms: list[float]) -> None:
-        """Take from the next column its projection on each residual so far."""
-        shares = [
-            (p << POINT) // s if s else 0 for p, s in zip(products, self._squares, strict=True)
-        ]
-        square -= sum(map(mul, shares, products)) >> POINT
-        relation = [-sum(map(mul, row, shares[i:])) >> POINT for i, row in enumerate(self._rows)]
-        relation.append(ONE)
-        slack = ROUNDING * hypot(*map(mul, relation, norms)) / ONE
-        self.remainder = square / ONE if square / ONE > precise.NOISE else 0.0
-        self._squares.append(square if square / ONE > slack**2 else 0)
+    def _regress(self, row: list[int]) -> tuple[list[int], list[int], int]:
+        """A vector's relation, its products with the residuals, and the square they explain."""
+        products = [sum(map(mul, column, row)) >> POINT for column in self._columns[: len(row)]]
+        pairs = zip(products, self._squares, strict=False)
+        shares = [(product << POINT) // square if square else 0 for product, square in pairs]
+        relation = [-sum(map(mul, self._rows[i], shares[i:])) >> POINT for i in range(len(shares))]
+        return [*relation, ONE], products, sum(map(mul, shares, products)) >> POINT
+
+    def _append(self, relation: list[int], square: int) -> None:
+        self._squares.append(square)
         self._columns.append(relation)
         self._rows.append([])
         for row, entry in zip(self._rows, relation, strict=True):
             row.append(entry)
 
-    def precise_relations(self) -> Pair:
-        return Pair(self.relations, precise.left_over(self._fixed, self.relations.T).T)
+    def residuals(self, rows: Scaled, chosen: list[int]) -> Array:
+        relations = precise.to_terms(self._fixed[: rows.shape[1], chosen], 2)
+        return precise.product(rows, relations)
+
+    def solve(self, products: Fixed) -> Fixed:
+        relation, _, _ = self._regress(products.tolist())
+        return -np.array(relation[:-1], object)
 
 
 class Refined(Elimination):
     """A float64 Cholesky factor, corrected against a Gram matrix of 16 + 6·depth digits."""
 
+    @np.errstate(all="ignore")  # Overflow or a negative square makes `depth_needed` decline.
     def __init__(self, A: Scaled, depth: int) -> None:
-        gram, self._depth = precise.split_gram(A, depth), depth
-        triangle = np.linalg.cholesky(gram.high).T
-        V = Pair(np.asarray(np.linalg.inv(triangle / triangle.diagonal()[:, np.newaxis]), float))
-        for _ in range(depth):
-            GV = precise.split_product(gram, V, depth)
-            VGV = precise.split_product(GV, V, depth).high  # Diagonal, if V were right.
-            squares, overlaps = VGV.diagonal(), np.triu(VGV, 1)
+        self.A, self._depth = A, depth
+        gram = precise.split_gram(A, depth)
+        V, free = _rough_relations(gram.high)
+        for step in range(1, depth + 1):
+            GV = precise.split_product(gram, V, step)
+            VGV = precise.split_product(GV, V, step).high  # Diagonal, if V were right.
+            squares, overlaps = np.where(free, VGV.diagonal(), np.inf), np.triu(VGV, 1)
             correction = -V.high @ (overlaps / squares[:, np.newaxis])
             V = precise.add_pairs(V, Pair(correction))
-        self._pair, self.relations, self.lengths = V, V.high, np.sqrt(squares)
-        self.norms, self.remainder = np.sqrt(gram.high.diagonal()), squares[-1]
-        self.products = (GV.high[-1] + gram.high[-1] @ correction)[:-1]
-        error = self._worst_error(
-            in_gram=EPSILON * np.sqrt(A.shape[0]) / self.norms.min() / precise.BASE**depth,
-            uncorrected=np.sum(overlaps**2 / np.outer(squares, squares)),
-            has_response=len(A.parts) > 1,
-        )
-        self.trusted = error < EPSILON
+        self._pair, self.relations, self._root = V, V.high.copy(), V.high / np.sqrt(squares)
+        self.norms = np.sqrt(gram.high.diagonal())
+        self.lengths = np.where(free, np.sqrt(squares), 0.0)
+        self._products: Array = (GV.high[-1] + gram.high[-1] @ correction)[:-1]
+        # The two sources of error: the Gram matrix, and what the last correction left.
+        self._in_gram = EPSILON * sqrt(A.shape[0]) / self.norms[free].min(initial=np.inf)
+        self._in_gram /= BASE**depth
+        self._uncorrected = np.sum(overlaps**2 / np.outer(squares, squares))
+        # How far the columns of X magnify an error: ‖xⱼ‖√Cⱼⱼ.
+        k = A.parts[0].high.shape[1]
+        self._spreads = self.norms[:k] * np.linalg.norm(self._root[:k, :k], axis=1)
+        self.resolution = 8 * self._in_gram * self._spreads.max() / EPSILON
+        self.depth_needed = self._depth_needed()
 
-    def _worst_error(self, *, in_gram: float, uncorrected: float, has_response: bool) -> float:
-        """The relative error of the worst length, standard error or coefficient, to first order."""
-        relations = self.relations * self.norms[:, np.newaxis]
-        root = relations / self.lengths
-        error = float(uncorrected + in_gram * np.sum(root**2, axis=1).max())
-        if not has_response:
-            return error
-        spreads = np.linalg.norm(root[:-1, :-1], axis=1)
-        pull = in_gram * spreads.max() * np.linalg.norm(relations[:, -1])
-        pull += uncorrected * self.lengths[-1]
-        return error + float(np.max(pull * spreads / np.abs(relations[:-1, -1])))
+    def _depth_needed(self) -> int:
+        """The depth at which the results are right to one rounding; 3 means long integers."""
+        inflation = self.norms**2 * column_dots(self._root.T, self._root.T)
+        error = self._uncorrected + self._in_gram * inflation.max()
+        if not error < EPSILON:
+            return self._depth + 1 if error < EPSILON * BASE else 3
+        if self._depth == 1 and EPSILON < self._coefficient_error < EPSILON * BASE:
+            return 2
+        # The Gram matrix is too coarse for the rounding rule, so dependence is checked on A.
+        if dependent := np.flatnonzero(self.lengths == 0).tolist():
+            left = self.residuals(self.A, dependent)
+            if (np.sqrt(column_dots(left, left)) > self.slack[dependent]).any():
+                return 3
+        return self._depth
 
-    def precise_relations(self) -> Pair:
-        return self._pair
+    @cached
+    def _coefficient_error(self) -> float:
+        """The relative error of y's worst coefficient, to first order."""
+        if len(self.A.parts) == 1:
+            return 0.0
+        terms, spreads = np.abs(self.relations[:, -1]) * self.norms, self._spreads
+        pull = self._in_gram * spreads.max() * np.linalg.norm(terms)
+        pull += self._uncorrected * self.lengths[-1]
+        errors = (pull * spreads / terms[:-1])[self.lengths[:-1] > 0]
+        return float(errors.max(initial=0)) if self.lengths[-1] else np.inf
 
-    def product(self, A: Scaled, relations: Pair) -> Array:
-        return precise.product(A, relations, quick=self._depth == 1)
+    @np.errstate(all="ignore")
+    def settled(self) -> "Refined":
+        """With y's coefficients worked in integers, if any is too near 0 for the shortcut."""
+        if not self._coefficient_error < EPSILON:
+            self.relations[:, -1] = precise.without_noise(precise.to_floats(self.last_relation))
+        return self
+
+    @cached
+    def products(self) -> Array:
+        """Those too near 0 are worked in integers as well or, if they are many, at depth 2."""
+        products, lengths = self._products, self.lengths[:-1]
+        errors = 4 * self._in_gram * self.norms[-1] * self.slack[:-1] / ROUNDING
+        doubtful = (lengths > 0) & (errors > EPSILON * np.abs(products))
+        if not self.lengths[-1]:  # A perfect fit puts the smallest down to rounding.
+            doubtful &= np.abs(products) > self.slack[-1] * lengths
+        if self._depth == 1 and doubtful.sum() > 4:
+            return Refined(self.A, depth=2).products
+        for j in np.flatnonzero(doubtful):
+            relation = np.append(-self.solve(self.gram[j, :j]), ONE)
+            products[j] = relation @ self.gram[-1, : j + 1] / ONE**2
+        return products
+
+    def residuals(self, rows: Scaled, chosen: list[int]) -> Array:
+        relations = self._pair.part(np.s_[: rows.shape[1], chosen])
+        if self._depth == 1:
+            return precise.quick_product(rows, relations)
+        return precise.product(rows, [relations.high, relations.errors])
+
+    def solve(self, products: Fixed) -> Fixed:
+        """By iterative refinement, in c² steps of Python. A round gains ten digits or more."""
+        k = len(products)
+        gram, root, found = self.gram[:k, :k], self._root[:k, :k], np.zeros(k, object)
+        for _ in range(8):
+            step = root @ (precise.to_floats(products - (gram @ found >> POINT)) @ root)
+            found += precise.to_fixed(step)
+            if np.abs(step).max(initial=0) < precise.NOISE:
+                break
+        return found
+
+
+def _rough_relations(gram: Array) -> tuple[Pair, Mask]:
+    """V in float64, and which columns seem independent: Cholesky's method, skipping tiny pivots."""
+    unit, shares = np.eye(len(gram)), np.zeros_like(gram)  # A'A = shares' @ unit.
+    for j, least in enumerate(1e-12 * gram.diagonal()):
+        row = gram[j, j:] - shares[:j, j] @ unit[:j, j:]
+        if row[0] > least:
+            shares[j, j:], unit[j, j:] = row, row / row[0]
+    return Pair(np.asarray(np.linalg.inv(unit), np.float64)), shares.diagonal() > 0

@@ -9,47 +9,52 @@ import numpy as np
 from reference_impl import precise
 from reference_impl.arrays import Array, cached
 from reference_impl.elimination import Elimination, eliminate
-from reference_impl.precise import Pair, Scaled
+from reference_impl.precise import ONE, POINT, Fixed, Pair, Scaled
 from reference_impl.solver import Factor, Solution
+
+FAR = 1e-4  # Below this 1 − hᵢᵢ, float64 loses over two digits of what concerns row i.
 
 
 class ExactFactor(Factor):
     """The factor of X, from an elimination that began with its columns."""
 
-    def __init__(self, X: Scaled, steps: Elimination) -> None:
-        self._X, self._steps = X, steps
-        scales, k = X.scales, X.shape[1]
-        kept = steps.lengths[:k] > 0
+    def __init__(self, steps: Elimination, k: int) -> None:
+        self._steps, scales = steps, steps.A.scales[:k]
+        self._X, kept = Scaled(steps.A.parts[0], scales=scales), steps.lengths[:k] > 0
         relations = steps.relations[:k, :k] * scales[:, np.newaxis]
         self.kept, self._lengths = kept.nonzero()[0].tolist(), steps.lengths[:k][kept]
         self.root, self.column_norms = relations[:, kept] / self._lengths, steps.norms[:k] / scales
         self.null_space = relations[:, ~kept]
         self.null_slack = np.empty(0) if len(self.kept) == k else steps.slack[:k][~kept]
+        self._unit_fits: dict[int, Fixed] = {}
 
     @classmethod
     def of(cls, X: Pair) -> "ExactFactor":
-        scaled = Scaled(X)
-        return cls(scaled, eliminate(scaled))
+        return cls(eliminate(Scaled(X)), X.high.shape[1])
 
     @cached
     def basis(self) -> Array:
-        return self._steps.product(self._X, self._relations) / self._lengths
+        return self._steps.residuals(self._X, self.kept) / self._lengths
 
     def coordinates(self, A: Array) -> Array:
-        rows = Scaled(Pair(A), scales=self._X.scales)
-        return self._steps.product(rows, self._relations) / self._lengths
+        return self._steps.residuals(self._scaled(A), self.kept) / self._lengths
+
+    def far_weights(self, A: Array) -> dict[int, Array]:
+        far = np.flatnonzero((self.residual_share > 0) & (self.residual_share < FAR)).tolist()
+        return {i: _long_product(self._scaled(A), self._unit_fits[i]) for i in far}
 
     def _small_share(self, i: int) -> float:
-        """Closer still to leverage 1, use that 1 − hᵢᵢ is the SSE of the ith unit vector."""
+        """Closer still to leverage 1, work 1 − xᵢ'Cxᵢ in integers."""
         share = super()._small_share(i)
-        if not 0 < share < 1e-4:
+        if not 0 < share < 2 * FAR:
             return share
-        unit = np.eye(self._X.shape[0], 1, -i)
-        return float(ExactSolution(self._X.parts[0], Pair(unit)).residual_norm ** 2)
+        row = self._X[i : i + 1]
+        x = precise.to_fixed(row.high[0]) + precise.to_fixed(row.errors[0])
+        self._unit_fits[i] = self._steps.solve(x)
+        return float((ONE - (x @ self._unit_fits[i] >> POINT)) / ONE)
 
-    @cached
-    def _relations(self) -> Pair:
-        return self._steps.precise_relations().part(np.s_[: self._X.shape[1], self.kept])
+    def _scaled(self, A: Array) -> Scaled:
+        return Scaled(Pair(A), scales=self._X.scales)
 
 
 class ExactSolution(Solution):
@@ -59,10 +64,10 @@ class ExactSolution(Solution):
         self._data = data = Scaled(X, y)
         self._steps = steps = eliminate(data)
         self._y_scale, length = float(data.scales[-1]), steps.lengths[-1]
-        self.factor = ExactFactor(Scaled(X, scales=data.scales[:-1]), steps)
+        self.factor = ExactFactor(steps, X.high.shape[1])
         self.residual_norm = length / self._y_scale
         self.coef = 0.0 - (steps.relations[:, -1] * data.scales)[:-1] / self._y_scale
-        if not length and steps.remainder:
+        if not length and (steps.gram[-1] @ steps.last_relation) / ONE**2 > precise.NOISE:
             # Perfect but for rounding: a term as small as the last digit is rounding as well.
             terms = np.abs(steps.relations[:, -1]) * steps.norms
             self.coef[terms[:-1] < steps.slack[-1] / 10] = 0.0
@@ -92,10 +97,16 @@ class ExactSolution(Solution):
         return 0.0 - self._shortfall(rows)
 
     def _shortfall(self, rows: Scaled) -> Array:
-        """c − Ab for rows = [A c]."""
-        return self._steps.product(rows, self._relation)[:, 0] / self._y_scale
+        """c − Ab for rows = [A c]. Rows that cancel too far are worked again, to 39 digits."""
+        steps, values = self._steps, np.zeros(rows.shape[0])
+        if self.residual_norm:
+            values = steps.residuals(rows, [-1])[:, 0]
+        doubtful = np.abs(values) <= steps.resolution * np.abs(steps.relations[:, -1]).max()
+        if doubtful.any():
+            relation = np.where(np.append(self.coef != 0, True), steps.last_relation, 0)
+            values[doubtful] = _long_product(rows.at(doubtful), relation)
+        return values / self._y_scale
 
-    @cached
-    def _relation(self) -> Pair:
-        relation = self._steps.precise_relations().part(np.s_[:, -1:])
-        return relation.scaled(np.append(self.coef != 0, True).astype(float)[:, np.newaxis])
+
+def _long_product(rows: Scaled, vector: Fixed) -> Array:
+    return precise.product(rows, precise.to_terms(vector[:, np.newaxis], 3))[:, 0]

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.arrays import Array, Mask, Number
-from reference_impl.checks import ConvergenceError, RegressionError
+from reference_impl.blocks import GivenEffects
+from reference_impl.checks import ConvergenceError, RegressionError, require_finite
 from reference_impl.design import Design, prepare
 from reference_impl.inference import GivenCovariance
 
@@ -68,8 +69,9 @@ def glm_fit(X: ArrayLike | Design, y: ArrayLike, family: str) -> GLMFit:
     """
     design, response = prepare(X, y)
     design.require_unweighted("A generalised linear model")
-    linear = design.fit(response).require_full_rank()
-    law, Q = _family(family, response), linear.factor.basis
+    law, Q = _family(family, require_finite(response, "y")), design.block_factor.basis
+    if Q.shape[1] < design.k:
+        design.fit(response).require_full_rank()
     with np.errstate(all="ignore"):  # A trial step may overflow; it is then shortened.
         eta, inverse, converged = _maximise(Q, response.reshape(len(Q), -1), law)
         if response.ndim == 1:
@@ -79,12 +81,13 @@ def glm_fit(X: ArrayLike | Design, y: ArrayLike, family: str) -> GLMFit:
         eta = np.where(converged, eta, 0.0)
         blank = np.where(converged, 1.0, np.nan)
         mean, deviance = law.mean(eta) * blank, law.deviance(response, eta).sum(axis=0) * blank
-    df, dispersion = (linear.df_resid, linear.sigma2) if family == "gaussian" else (np.inf, 1.0)
-    solution = design.fit(eta).solution
-    if response.ndim == 2:
-        solution.effects *= blank
-        solution.coef = solution.coef * blank
-    result = GLMFit(solution, df, inverse.T * dispersion * blank)
+    if family == "gaussian":
+        linear = design.fit(response)
+        identity = np.multiply.outer(np.eye(design.k), linear.sigma2)
+        result = GLMFit(linear.solution, linear.df_resid, identity)
+    else:
+        solution = GivenEffects(design.block_factor, Q.T @ eta * blank)
+        result = GLMFit(solution, np.inf, inverse.T * blank)
     result.mean, result.deviance, result.converged = mean, deviance, converged
     return result
 

@@ -40,6 +40,10 @@ class Inference(ABC):
     def _covariance(self, W: Array) -> Array:
         """The estimated covariance matrix of Wz."""
 
+    def _errors_at(self, A: Array, W: Array) -> Array:
+        """The standard errors of Ab, given its coordinates W."""
+        return self._errors(W)
+
     @cached
     def coef(self) -> Array:
         """b, (k,)."""
@@ -48,7 +52,8 @@ class Inference(ABC):
     @cached
     def se(self) -> Array:
         """The standard errors of b, (k,)."""
-        return _only(self.factor.identified, self._errors(self.factor.root))
+        root = self.factor.root
+        return _only(self.factor.identified, self._errors_at(np.eye(len(root)), root))
 
     @cached
     def covariance(self) -> Array:
@@ -75,7 +80,7 @@ class Inference(ABC):
         """The two-sided test of a'β = null."""
         rows = self._rows(a, "a")
         gap = self.solution.combine(rows.A, np.full(len(rows.A), as_number(null, "null")))
-        t = rows.finish(self._t_ratio(gap, self._errors(rows.W), rows.W))
+        t = rows.finish(self._t_ratio(gap, self._errors_at(rows.A, rows.W), rows.W))
         return Significance(t, laws.t_p_value(t, self.df_resid))
 
     def wald_test(self, A: ArrayLike, null: ArrayLike = 0.0) -> Significance:
@@ -87,9 +92,8 @@ class Inference(ABC):
         if q > len(triangle) or (np.abs(triangle.diagonal()) <= ROUNDING * row_norms(rows.W)).any():
             raise RegressionError("The rows of A are linearly dependent; drop those that repeat.")
         gaps = np.linalg.solve(triangle.T, self.solution.combine(rows.A, targets))
-        f = _mahalanobis(gaps, self._covariance(directions.T)) / (
-            q if rows.estimable.all() else np.nan
-        )
+        distance = _mahalanobis(gaps, self._covariance(directions.T))
+        f = distance / (q if rows.estimable.all() else np.nan)
         return Significance(f, laws.f_p_value(f, q, self.df_resid))
 
     def contrast_covariance(self, A: ArrayLike) -> Array:
@@ -110,7 +114,7 @@ class Inference(ABC):
     def standard_error(self, a: ArrayLike) -> Number:
         """The standard error of a'b."""
         rows = self._rows(a, "a")
-        return rows.finish(self._errors(rows.W))
+        return rows.finish(self._errors_at(rows.A, rows.W))
 
     def conf_int(self, alpha: float = 0.05) -> Array:
         """bⱼ ± t·SE(bⱼ), (k, 2)."""
@@ -123,18 +127,16 @@ class Inference(ABC):
     def contrast_interval(self, a: ArrayLike, alpha: float = 0.05) -> Interval:
         """a'b ± t·SE(a'b)."""
         rows = self._rows(a, "a")
-        return self._interval(rows, self._errors(rows.W), alpha)
+        return self._interval(rows, self._errors_at(rows.A, rows.W), alpha)
 
     def mean_interval(self, x0: ArrayLike, alpha: float = 0.05) -> Interval:
         """The interval for the mean response x₀'β."""
         rows = self._rows(x0, "x0")
-        return self._interval(rows, self._errors(rows.W), alpha)
+        return self._interval(rows, self._errors_at(rows.A, rows.W), alpha)
 
     def _interval(self, rows: "_Rows", errors: Array, alpha: float) -> Interval:
-        centre, margin = (
-            self.solution.combine(rows.A),
-            laws.t_critical(alpha, self.df_resid) * errors,
-        )
+        centre = self.solution.combine(rows.A)
+        margin = laws.t_critical(alpha, self.df_resid) * errors
         return Interval(rows.finish(centre - margin), rows.finish(centre + margin))
 
     def _t_ratio(self, gap: Array, errors: Array, W: Array) -> Array:
@@ -189,6 +191,6 @@ def _only(defined: Mask, values: Array) -> Array:
     """`values`, with NaN wherever they are not defined."""
     if defined.all():
         return values
-    return np.where(
-        defined if defined.ndim == values.ndim else defined[..., np.newaxis], values, np.nan
-    )
+    if defined.ndim < values.ndim:
+        defined = defined[..., np.newaxis]
+    return np.where(defined, values, np.nan)

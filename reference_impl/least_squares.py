@@ -52,11 +52,9 @@ class Fit(Inference):
     @cached
     def fitted(self) -> Array:
         """Xb, (n,)."""
-        return (
-            np.asarray(self.estimate(self.design.X))
-            if self.design.weighted
-            else self.solution.combine(self.design.X)
-        )
+        if self.design.weighted:  # A row of weight 0 need not be estimable.
+            return np.asarray(self.estimate(self.design.X))
+        return self.solution.combine(self.design.X)
 
     @cached
     def residuals(self) -> Array:
@@ -97,13 +95,8 @@ class Fit(Inference):
         """The normal log-likelihood at its maximum; infinite for a perfect fit, which has none."""
         with np.errstate(divide="ignore"):
             log_variance = 2 * np.log(self.solution.residual_norm / np.sqrt(self.n))
-        return (
-            -(
-                self.n * (np.log(2 * np.pi) + log_variance + 1)
-                + self.design.whitening.log_determinant
-            )
-            / 2
-        )
+        deviance = self.n * (np.log(2 * np.pi) + log_variance + 1)
+        return -(deviance + self.design.whitening.log_determinant) / 2
 
     @property
     def aic(self) -> Number:
@@ -158,9 +151,8 @@ class Fit(Inference):
 
     @cached
     def _slope_effects(self) -> Array:
-        return self._refit(self.design.constant_first or self.design).effects[
-            int(self.has_constant) :
-        ]
+        effects = self._refit(self.design.constant_first or self.design).effects
+        return effects[1:] if self.has_constant else effects
 
     # 5.4 The partial F test
 
@@ -185,11 +177,9 @@ class Fit(Inference):
     def effects(self) -> Array:
         """z = Q'y, (rank,). In a perfect fit, those that rounding could explain are 0."""
         z = self.solution.effects
-        return (
-            np.where(self.perfect & (np.abs(z) <= self.solution.slack), 0.0, z)
-            if np.any(self.perfect)
-            else z
-        )
+        if not np.any(self.perfect):
+            return z
+        return np.where(self.perfect & (np.abs(z) <= self.solution.slack), 0.0, z)
 
     def _refit(self, design: "Design") -> "Fit":
         return self if design is self.design else design.fit(self.y)
@@ -199,9 +189,8 @@ class Fit(Inference):
         squares = column_dots(effects, effects)
         f = column_dots(standardised, standardised) / (df or np.nan)
         f = np.where((self.sigma == 0) & (squares > 0), np.inf, f)[()]
-        return Source(
-            df, squares, squares / (df or np.nan), f, laws.f_p_value(f, df, self.df_resid)
-        )
+        p_value = laws.f_p_value(f, df, self.df_resid)
+        return Source(df, squares, squares / (df or np.nan), f, p_value)
 
     def _columns(self, indices: Iterable[int]) -> list[int]:
         given = list(indices) if np.iterable(indices) else []

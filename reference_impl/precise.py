@@ -5,9 +5,9 @@ two digits is at most 2⁴⁰, so float64 adds up 2¹³ such products without er
 product of matrices is then a short sum of exact products of digit matrices (Ozaki's splitting).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +17,14 @@ from reference_impl.arrays import Array, row_slices
 DIGIT_BITS = 20
 BASE = 2.0**DIGIT_BITS
 EXACT_TERMS = 2 ** (53 - 2 * DIGIT_BITS)
-PAIR_DIGITS = 6  # Enough for the 106 bits of a Pair.
 MOST_DIGITS = 12
 POINT = DIGIT_BITS * MOST_DIGITS
 ONE = 1 << POINT  # In fixed point, the integer i stands for i / ONE: 72 decimals.
 NOISE = 2.0**-130  # Far above what fixed point leaves of a zero, far below float64's rounding.
 _PLACE_VALUES = np.array([ONE * ONE >> DIGIT_BITS * place for place in range(2, 26)], object)
+
+Fixed: TypeAlias = NDArray[Any]  # Of Python integers, in fixed point.
+_to_integers = np.frompyfunc(int, 1, 1)
 
 
 class Pair(NamedTuple):
@@ -87,6 +89,9 @@ class Scaled:
             return Pair(high)
         return Pair(high, np.hstack([part.part(rows).errors for part in self.parts]) * self.scales)
 
+    def at(self, rows: Any) -> "Scaled":
+        return Scaled(*(part.part(rows) for part in self.parts), scales=self.scales)
+
     def runs(self, size: int | None = None) -> list[slice]:
         """Runs that fit the processor's cache, and whose digit products sum exactly."""
         rows, columns = self.shape
@@ -96,13 +101,19 @@ class Scaled:
 # Exact products
 
 
-def digits(A: Pair, most: int) -> Array:
-    """Whole-number arrays D with A' = D[0]/BASE + D[1]/BASE² + …, for entries below 1."""
-    if A.low is not None:  # The digits of `low` begin where those of `high` end, so they just add.
-        shorter, longer = sorted((digits(Pair(part), most) for part in (A.high, A.low)), key=len)
-        longer[: len(shorter)] += shorter
-        return longer
-    rest = np.multiply(A.high.T, BASE, order="C")
+def digits(terms: Sequence[Array | None], most: int) -> Array:
+    """Whole-number arrays D with A' = D[0]/BASE + D[1]/BASE² + …, for A = Σ terms, below 1."""
+    # The digits of each term begin where those of the one before end, so they just add.
+    longest, *others = sorted(
+        (_digits(term, most) for term in terms if term is not None), key=len, reverse=True
+    )
+    for other in others:
+        longest[: len(other)] += other
+    return longest
+
+
+def _digits(A: Array, most: int) -> Array:
+    rest = np.multiply(A.T, BASE, order="C")
     found = np.empty((most, *rest.shape))
     for place in range(most):
         rest -= np.rint(rest, out=found[place])
@@ -112,15 +123,14 @@ def digits(A: Pair, most: int) -> Array:
     return found[: place + 1]
 
 
-def exact_gram(A: Scaled) -> list[list[int]]:
-    """A'A in fixed point."""
+def exact_gram(A: Scaled) -> Fixed:
+    """A'A."""
     grams = (_digit_gram(digits(A[rows], MOST_DIGITS)) for rows in A.runs(EXACT_TERMS))
-    gram: list[list[int]] = (reduce(np.add, grams) >> POINT).tolist()
-    return gram
+    return np.asarray(reduce(np.add, grams) >> POINT)
 
 
-def _digit_gram(D: Array) -> NDArray[Any]:
-    """Python integers, with 2·POINT binary places."""
+def _digit_gram(D: Array) -> Fixed:
+    """With 2·POINT binary places."""
     count, k, n = D.shape
     stacked = D.reshape(count * k, n)
     products = (stacked @ stacked.T).astype(np.int64).reshape(count, k, count, k)
@@ -130,10 +140,28 @@ def _digit_gram(D: Array) -> NDArray[Any]:
     return np.asarray(_PLACE_VALUES[: 2 * count - 1] @ places.astype(object))
 
 
-def product(A: Scaled, B: Pair, *, quick: bool = False) -> Array:
-    """AB worked to 32 digits (22 if `quick`) and then rounded, so cancelling costs nothing."""
-    scales = unit_scales(B.high, axis=0)
-    times_b = (_quick_multiplier if quick else _exact_multiplier)(B.scaled(scales))
+def product(A: Scaled, B: Sequence[Array]) -> Array:
+    """A times the sum of B's terms, worked to 32 digits, or to 39 with three, and then rounded."""
+    places, noise = (6, 2.0**-104) if len(B) < 3 else (9, NOISE)
+    (k, c), scales = B[0].shape, unit_scales(B[0], axis=0)
+    b_digits = digits([term * scales for term in B], places)
+    # Long multiplication: row p of `shifted` gathers all that lands in place p.
+    shifted = np.zeros((places, c, places, k))
+    for place in range(places):
+        shifted[place : place + len(b_digits), :, place] = b_digits[: places - place]
+    shifted *= (BASE ** -np.arange(2.0, places + 2)).reshape(-1, 1, 1, 1)
+
+    def times_b(run: Pair) -> Array:
+        a_digits = digits(run, places).reshape(-1, len(run.high))
+        parts = shifted.reshape(places, c, places * k)[..., : len(a_digits)] @ a_digits
+        # Leading places first: while they cancel, the running sum stays small and so exact.
+        return without_noise(reduce(np.add, parts), noise)
+
+    return _by_runs(A, times_b, scales)
+
+
+def _by_runs(A: Scaled, times_b: Callable[[Pair], Array], scales: Array) -> Array:
+    """AB, given the map from rows below 1 to (rows·B·scales)'."""
     result = np.empty((len(scales), A.shape[0]))
     for rows in A.runs():
         run = A[rows]
@@ -142,37 +170,24 @@ def product(A: Scaled, B: Pair, *, quick: bool = False) -> Array:
     return np.asarray(np.divide(result.T, scales, out=result.T))
 
 
-def _exact_multiplier(B: Pair) -> Callable[[Pair], Array]:
-    """A ↦ (AB)', by long multiplication: row p of `shifted` gathers all that lands in place p."""
-    (k, c), b_digits = B.high.shape, digits(B, PAIR_DIGITS)
-    shifted = np.zeros((PAIR_DIGITS, c, PAIR_DIGITS, k))
-    for place in range(PAIR_DIGITS):
-        shifted[place : place + len(b_digits), :, place] = b_digits[: PAIR_DIGITS - place]
-    shifted *= (BASE ** -np.arange(2.0, PAIR_DIGITS + 2)).reshape(-1, 1, 1, 1)
-
-    def times_b(A: Pair) -> Array:
-        a_digits = digits(A, PAIR_DIGITS).reshape(-1, len(A.high))
-        places = shifted.reshape(PAIR_DIGITS, c, PAIR_DIGITS * k)[..., : len(a_digits)] @ a_digits
-        # Leading places first: while they cancel, the running sum stays small and so exact.
-        return without_noise(reduce(np.add, places), 2.0**-104)
-
-    return times_b
-
-
 def without_noise(values: Array, noise: float = NOISE) -> Array:
     """What the long arithmetic's own rounding leaves of a true zero becomes 0."""
     values[np.abs(values) < noise] = 0.0
     return values
 
 
-def to_floats(fixed: list[list[int]]) -> Array:
-    return without_noise(np.array(fixed, np.float64) * 2.0**-POINT)
+def to_floats(fixed: Fixed) -> Array:
+    return fixed.astype(np.float64) * 2.0**-POINT
 
 
-def left_over(fixed: list[list[int]], floats: Array) -> Array:
-    """What rounding `fixed` to `floats` lost."""
-    rows = zip(fixed, (floats * 2.0**POINT).tolist(), strict=True)
-    return to_floats([[a - int(b) for a, b in zip(*row, strict=True)] for row in rows])
+def to_fixed(floats: Array) -> Fixed:
+    return np.asarray(_to_integers(floats * 2.0**POINT))
+
+
+def to_terms(fixed: Fixed, count: int) -> list[Array]:
+    """Floats that add up to `fixed`, each holding 16 more of its digits."""
+    first = to_floats(fixed)
+    return [first] if count == 1 else [first, *to_terms(fixed - to_fixed(first), count - 1)]
 
 
 # Split products: the leading digits multiply exactly and the rest in float64. Each `depth` of
@@ -180,17 +195,21 @@ def left_over(fixed: list[list[int]], floats: Array) -> Array:
 
 
 def split_gram(A: Scaled, depth: int) -> Pair:
-    """A'A."""
+    """A'A, at depth 1 or 2."""
+    return reduce(add_pairs, (_split_gram(A[rows], depth) for rows in A.runs()))
 
-    def gram(rows: slice) -> Pair:
-        run = A[rows]
-        if depth > 1:
-            return split_product(run, run, depth)
-        lead, rest = _split(run)  # The usual case, which symmetry makes twice as fast.
-        cross = np.add(run.high, lead, out=run.high).T @ rest.high
-        return Pair(lead.T @ lead, (cross + cross.T) / 2)
 
-    return reduce(add_pairs, map(gram, A.runs()), Pair(np.zeros((A.shape[1], A.shape[1]))))
+def _split_gram(A: Pair, depth: int) -> Pair:
+    """With A = head + rest, A'A is head'head plus the symmetric part of (A + head)'rest."""
+    head, rest = _split(A)
+    gram = Pair(head.T @ head)
+    if depth == 2:
+        second, rest = _split(rest, place=2)
+        mixed = head.T @ second
+        gram = add_pairs(gram, Pair(mixed + mixed.T, second.T @ second))
+        head += second
+    cross = np.add(A.high, head, out=head).T @ rest.high
+    return add_pairs(gram, Pair((cross + cross.T) / 2))
 
 
 def split_product(A: Pair, B: Pair, depth: int) -> Pair:
@@ -205,20 +224,21 @@ def split_product(A: Pair, B: Pair, depth: int) -> Pair:
     return total.scaled(np.outer(1 / a_scales, 1 / b_scales))
 
 
-def _quick_multiplier(B: Pair) -> Callable[[Pair], Array]:
-    """A ↦ (AB)'."""
-    b_lead, b_rest = _split(B)
+def quick_product(A: Scaled, B: Pair) -> Array:
+    """AB, at depth 1."""
+    scales = unit_scales(B.high, axis=0)
+    b_high, (b_lead, b_rest) = B.high * scales, _split(B.scaled(scales))
 
-    def times_b(A: Pair) -> Array:
-        lead, rest = _split(A)
-        return np.asarray(b_lead.T @ lead.T + (b_rest.high.T @ lead.T + B.high.T @ rest.high.T))
+    def times_b(run: Pair) -> Array:
+        lead, rest = _split(run)
+        return np.asarray(b_lead.T @ lead.T + (b_rest.high.T @ lead.T + b_high.T @ rest.high.T))
 
-    return times_b
+    return _by_runs(A, times_b, scales)
 
 
-def _split(A: Pair) -> tuple[Array, Pair]:
-    """The leading digit and the rest, for entries below 1."""
-    rounder = 1.5 * 2.0**52 / BASE  # Its last bit is worth 1/BASE.
+def _split(A: Pair, place: int = 1) -> tuple[Array, Pair]:
+    """The digit in this place and the rest, for entries that have none before it."""
+    rounder = 1.5 * 2.0**52 / BASE**place  # Its last bit is worth one unit of that place.
     lead = A.high + rounder
     lead -= rounder
     rest = A.high - lead

@@ -5,11 +5,12 @@ Every method here puts κ(|s − t|)·√(ωₛωₜ)·eₛeₜ for that covaria
 """
 
 from collections.abc import Callable
+from copy import copy
 from numbers import Integral
 
 import numpy as np
 
-from reference_impl.arrays import Array
+from reference_impl.arrays import Array, column_dots, row_norms
 from reference_impl.checks import RegressionError
 from reference_impl.inference import Inference
 from reference_impl.least_squares import Fit
@@ -37,6 +38,15 @@ class Sandwich(Inference):
             self._scale = unit_scales(self._e, axis=0)
             self._e = self._e * self._scale
 
+    def _errors_at(self, A: Array, W: Array) -> Array:
+        """ωᵢ magnifies any rounding in the term of a row far from the rest, so it goes apart."""
+        if self.lag or self._e.ndim == 2 or not (far := self.factor.far_weights(A)):
+            return self._errors(W)
+        near = copy(self)
+        near._e = np.where(np.isin(np.arange(len(self._e)), list(far)), 0.0, self._e)
+        terms = [u * np.sqrt(self.omega[i]) * self.solution.residuals[i] for i, u in far.items()]
+        return row_norms(np.column_stack([near._errors(W), *terms]))
+
     def _errors(self, W: Array) -> Array:
         scales = unit_scales(W, axis=1)
         deviations = np.sqrt(np.maximum(self._variances(W * scales[:, np.newaxis]), 0.0))
@@ -47,6 +57,10 @@ class Sandwich(Inference):
             u = self._influence(W)
             return self._meat(u, u)
         # For many new rows, u would be as large as an n×n matrix.
+        if self._e.ndim == 1 and not self.lag:  # A square root, as the covariance may cancel.
+            scores = self.factor.basis * (np.sqrt(self.omega) * self._e)[:, np.newaxis]
+            spreads = np.linalg.qr(scores, mode="r") @ W.T
+            return np.asarray(column_dots(spreads, spreads))
         effects = self._scaled_covariance(np.eye(W.shape[1]))
         return np.asarray(np.einsum("qi,ij...,qj->q...", W, effects, W))
 

@@ -35,6 +35,10 @@ class Factor(ABC):
     def coordinates(self, A: Array) -> Array:
         """AT: the rows a' of A in the basis Q, so that a'b = (a'T)z."""
 
+    def far_weights(self, A: Array) -> dict[int, Array]:
+        """ACxᵢ, the weight of yᵢ in Ab, for each row so near leverage 1 that ATqᵢ would cancel."""
+        return {}
+
     def violations(self, A: Array, coordinates: Array) -> Mask:
         """(q, k − r): whether a'β changes along each null vector by more than rounding explains."""
         slack = np.outer(row_norms(coordinates), self.null_slack)

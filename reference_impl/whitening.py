@@ -39,14 +39,17 @@ class Weights(Whitening):
             )
         if not w.any():
             raise RegressionError("weights are all 0, which leaves no row to fit.")
-        self.used, self._roots = w > 0, np.sqrt(w)
+        self.used, self._weights, self._roots = w > 0, w, np.sqrt(w)
         self.log_determinant = -float(np.log(w[self.used]).sum())
 
     def __call__(self, A: Array) -> Array:
         return np.asarray(per_response(self._roots, A) * A)
 
     def precisely(self, A: Array) -> Pair:
-        return precise.multiply(self._roots[:, np.newaxis], A)
+        squares = precise.multiply(self._roots, self._roots)
+        missed = (self._weights - squares.high - squares.errors) / (2 * self._roots + ~self.used)
+        white = precise.multiply(self._roots[:, np.newaxis], A)
+        return precise.add(white.high, white.errors + missed[:, np.newaxis] * A)
 
 
 class AR1(Whitening):
@@ -90,6 +93,6 @@ class Dense(Whitening):
         left, right = np.hstack([np.eye(len(A)), self._root]), np.vstack([A, -white])
         scales = precise.unit_scales(right, axis=1)
         missed = precise.product(
-            Scaled(Pair(left), scales=1 / scales), Pair(right * scales[:, np.newaxis])
+            Scaled(Pair(left), scales=1 / scales), [right * scales[:, np.newaxis]]
         )
         return precise.add(white, self(missed))

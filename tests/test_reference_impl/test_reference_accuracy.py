@@ -103,13 +103,34 @@ def test_a_tiny_regression_sum_of_squares_is_not_a_difference_of_large_ones():
     assert_exact(ref.r_squared(X, y), 1 - error / total)
 
 
-@pytest.mark.parametrize("far", [3, 1e3, 1e6, 1e9])
-def test_a_leverage_just_below_one_keeps_its_distance_from_one(far):
-    X, y = ordinary(n=12, k=3)
-    X[0, 1:] *= far
-    truth = Rational(X, y)
-    squares = truth.residuals**2 / (truth.sse / truth.df * (1 - truth.leverage))
-    assert_exact(ref.studentized_residuals(X, y) ** 2, squares, 14)
+@pytest.mark.parametrize("far", [3, 1e3, 1e6, 1e9, 1e12])
+@pytest.mark.parametrize("columns", [slice(1, None), 1], ids=["row", "cell"])
+@pytest.mark.parametrize("n", [12, 1010])
+def test_a_row_far_from_the_rest_costs_no_digits(n, columns, far):
+    X, y = ordinary(n=n, k=3)
+    X[0, columns] *= far
+    X[1:] = X[1:].round(2) if n == 12 else (4 * X[1:]).round()  # Short fractions are quick.
+    fit, truth = ref.fit(X, y), Rational(X, y)
+    e, share = truth.residuals, 1 - truth.leverage
+    assert_exact(fit.residuals, e)
+    assert_exact(fit.studentized**2, e**2 / (truth.sse / truth.df * share), 14)
+    A = np.vstack([np.eye(3), X[1:3]])
+    hc3 = np.sqrt((floats(exact(A) @ truth.C @ truth.X.T) ** 2) @ floats(e / share) ** 2)
+    assert_exact(ref.robust(fit).se, hc3[:3], 14)
+    assert_exact(ref.robust(fit).standard_error(A), hc3, 14)
+
+
+def test_robust_errors_at_many_rows_see_a_quiet_group_beside_a_loud_one():
+    loud = np.arange(12) % 2
+    X, y = np.column_stack([np.ones(12), loud]), ordinary(n=12)[1] * 1e9**loud
+    quiet = ref.robust(ref.fit(X[::2, :1], y[::2])).se
+    assert_exact(ref.robust(ref.fit(X, y)).standard_error(X)[0], quiet, 6)
+
+
+def test_weights_are_taken_as_given_and_not_as_rounded_roots():
+    (X, y), w = ordinary(), np.random.default_rng(7).random(30)
+    y[0] -= (1 - 1e-9) * ref.fit(X, y, weights=w * (np.arange(30) > 0)).residuals[0]
+    assert_exact(ref.fit(X, y, weights=w).residuals, Rational(X, y, exact(w)).residuals)
 
 
 def test_a_gross_outlier_is_studentized_externally_without_cancelling():
@@ -164,7 +185,7 @@ def test_the_shortcut_agrees_with_long_integers_or_declines(levels, offset, nois
     assert_estimates_exact(usual, truth)
     assert_exact(usual.leverage, truth.leverage)
     assert_exact(usual.effects, truth.effects)
-    assert np.abs(usual.residuals - truth.residuals).max() <= 1e-14 * truth.sigma
+    assert_exact(usual.residuals, truth.residuals)
 
 
 @pytest.mark.parametrize("condition", [1, 1e2, 1e3, 1e4, 1e5, 1e7])
@@ -179,6 +200,38 @@ def test_the_deeper_shortcut_for_wide_designs_agrees_too(condition, weighted, mo
     assert_estimates_exact(usual, truth)
     for name in ("leverage", "residuals", "effects"):
         assert_exact(getattr(usual, name), getattr(truth, name))
+
+
+@pytest.mark.parametrize("response", ["ratings", "perfect", "constant"])
+@pytest.mark.parametrize("last", ["sum", "zeros", "single row", "years"])
+def test_the_shortcut_takes_wide_designs_with_dependence_and_zeros(last, response, monkeypatch):
+    rng, i = np.random.default_rng(8), np.arange(120)
+    X = np.column_stack([i >= 0, i[:, None] % 30 == np.arange(1, 30), rng.random(120)])
+    lasts = {"sum": X[:, 1] + 0.1 * X[:, 30], "zeros": 0 * i, "single row": i == 7}
+    X = np.column_stack([X, lasts.get(last, 2000 + i % 25)])[:, [*range(30), 31, 30]]
+    y = {"ratings": rng.integers(3, size=120), "perfect": X[:, 2] - 0.3, "constant": 0 * i + 0.1}
+    usual = ref.fit(X, y[response])
+    assert (
+        type(elimination.eliminate(Scaled(Pair(X), Pair(usual.y[:, None])))) is elimination.Refined
+    )
+    monkeypatch.setattr("reference_impl.exact.eliminate", elimination.Exact)
+    truth = ref.fit(X, y[response])
+    assert (usual.dependencies, usual.perfect) == (truth.dependencies, truth.perfect)
+    for name in ("coef", "se", "t", "effects", "residuals", "leverage", "studentized"):
+        np.testing.assert_allclose(getattr(usual, name), getattr(truth, name), rtol=10**-DIGITS)
+
+
+@pytest.mark.parametrize("gap", [1e-7, 1e-10, 1e-13])
+def test_the_shortcut_does_not_call_a_nearly_dependent_column_dependent(gap):
+    X, y = ordinary(n=60, k=20)
+    X[:, -1] = X[:, 1] + gap * X[:, -1]
+    assert ref.fit(X, y).rank == 20
+
+
+@pytest.mark.parametrize("offset", [0, 20, 1e4])
+def test_a_blocks_error_sum_of_squares_keeps_its_digits_beside_a_large_mean(offset):
+    X, y = ordinary()
+    assert_exact(ref.Design(X).fit(y[:, None] + offset).sse, Rational(X, y + offset).sse, 11)
 
 
 def test_the_shortcut_is_taken_only_when_well_conditioned():
