@@ -30,7 +30,7 @@ def command(name: str) -> list[object]:
 def coverage(n: int, k: int) -> list[object]:
     """The coefficient-interval study, moved to the peer's design."""
     design = np.column_stack([np.ones(n), np.random.default_rng(0).standard_normal((n, k - 1))])
-    replicates = 10**8 // n
+    replicates = 4 * 10**7 // n
     study = next(e for e in CLAIMS["coefficient-interval"].evidence if isinstance(e, Study))
     study = replace(study, scene=BLANK.but({X: design, beta: np.ones(k)}), replicates=replicates)
     ours = best_seconds(lambda: simulate(study, Run(seed=0, key="", risk=1e-6)))

@@ -17,6 +17,7 @@ control, unless it gives its own:
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 from claims.calls import OUTPUTS, Where, bind, contract_functions, measured
@@ -24,6 +25,7 @@ from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.records import Kind, Plot
 from claims.scenes import STANDARD, Scene, Sweep
+from derivations.expressions import Node
 from derivations.statements import Assumption, Statement
 
 KINDS: Mapping[str, Kind] = {"P": "proof", "N": "property", "S": "simulation", "D": "example"}
@@ -131,6 +133,10 @@ class Study(Evidence):
     scene: Scene | Sweep = STANDARD
     replicates: int = 10**6
     bound: float | None = None
+
+    @cached_property
+    def nodes(self) -> frozenset[Node]:
+        return frozenset(node for each in self.states for node in bind(each, self.where).nodes)
 
     @property
     def functions(self) -> tuple[str, ...]:

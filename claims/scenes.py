@@ -1,6 +1,6 @@
 """The pinned worlds in which claims are simulated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from claims.evidence.evaluation import Values
 from claims.implementation import Array
-from derivations.expressions import Symbol
+from derivations.expressions import Node, Symbol
 from derivations.notation import X, a, alpha, beta, eps, eps0, sigma2, x0
 from simulations import laws
 from simulations.covariances import Covariance
@@ -47,8 +47,9 @@ class Scene:
     def n(self) -> int:
         return len(np.asarray(self.values[X]))
 
-    @property
-    def constants(self) -> Values:
+    def constants(self, needed: Container[Node]) -> Values:
+        if Sigma not in needed:
+            return self.values
         return {Sigma: self._variance * self.covariance.matrix(self.n), **self.values}
 
     @property
@@ -56,12 +57,13 @@ class Scene:
         return float(np.asarray(self.values[sigma2]))
 
     def errors_from(self, Z: Array) -> Values:
-        """ε, and a new observation's ε₀, from standardised draws of shape (n + 1, m)."""
-        scaled = Z * self._variance**0.5
-        return {eps: self.covariance.colour(scaled[:-1]), eps0: scaled[-1:]}
+        """ε from n rows of standardised draws, and ε₀ from one more. Z is overwritten."""
+        Z *= self._variance**0.5
+        errors = {eps: self.covariance.colour(Z[: self.n])}
+        return {**errors, eps0: Z[-1]} if len(Z) > self.n else errors
 
-    def draw(self, rng: np.random.Generator, size: int) -> Values:
-        Z = self.errors.draw(rng, (self.n + 1, size))
+    def draw(self, rng: np.random.Generator, size: int, needed: Container[Node]) -> Values:
+        Z = self.errors.draw(rng, (self.n + (eps0 in needed), size))
         return {**self.errors_from(Z), **self.also_draw(rng, size)}
 
     def __str__(self) -> str:

@@ -84,6 +84,9 @@ class Ball:
         radius = times(self._reach, other.size + other.radius) + times(self.size, other.radius)
         return Ball(times(self.centre, other.centre), radius)
 
+    def row(self, index: int) -> "Ball":
+        return Ball(self.centre[index : index + 1], self.radius[index : index + 1])
+
     def inverse(self) -> "Ball":
         inverse = _gauss_jordan(self.centre)
         size = np.abs(inverse.astype(float))

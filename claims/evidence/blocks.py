@@ -42,6 +42,9 @@ class Block:
     def __add__(self, other: "Block") -> "Block":
         return Block(self.entries + other.entries)
 
+    def __sub__(self, other: "Block") -> "Block":
+        return Block(self.entries - other.entries)
+
     def __mul__(self, other: "Block") -> "Block":
         return Block(self.entries * other.entries)
 
@@ -51,6 +54,9 @@ class Block:
         if other.entries.shape[2] == 1:
             return (other.T @ self.T).T
         return Block(np.einsum("ijm,jkm->ikm", self.entries, other.entries))
+
+    def row(self, index: int) -> "Block":
+        return Block(self.entries[index : index + 1])
 
     def inverse(self) -> "Block":
         if len(self.entries) == 1:

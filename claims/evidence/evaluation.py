@@ -34,8 +34,10 @@ class Arithmetic(Protocol):
     @property
     def T(self) -> Self: ...
     def __add__(self, other: Self) -> Self: ...
+    def __sub__(self, other: Self) -> Self: ...
     def __mul__(self, other: Self) -> Self: ...
     def __matmul__(self, other: Self) -> Self: ...
+    def row(self, index: int) -> Self: ...
     def inverse(self) -> Self: ...
     def trace(self) -> Self: ...
     def rank(self) -> int: ...
@@ -54,12 +56,12 @@ class Evaluator(Generic[V]):
         self.arithmetic = arithmetic
         self.implementation = implementation
         self.sizes = sizes_of(values)
-        self._known = self._read(values)
+        self._known = self.read(values)
         self._parent: Evaluator[V] | None = None
         self._changed: frozenset[ex.Expr] = frozenset()
 
     def given(self, values: Values) -> "Evaluator[V]":
-        return self._child(self._read(values))
+        return self.within(self.read(values))
 
     def __call__(self, expr: ex.Expr) -> V:
         if expr not in self._known:
@@ -71,12 +73,12 @@ class Evaluator(Generic[V]):
     def size(self, dim: ex.Dim) -> int:
         return dim if isinstance(dim, int) else self.sizes[dim]
 
-    def _child(self, known: dict[ex.Expr, V]) -> "Evaluator[V]":
+    def within(self, known: dict[ex.Expr, V]) -> "Evaluator[V]":
         child = copy(self)
-        child._parent, child._changed, child._known = self, frozenset(known), known
+        child._parent, child._changed, child._known = self, frozenset(known), dict(known)
         return child
 
-    def _read(self, values: Values) -> dict[ex.Expr, V]:
+    def read(self, values: Values) -> dict[ex.Expr, V]:
         return {symbol: self._value(symbol, np.asarray(v, float)) for symbol, v in values.items()}
 
     def _value(self, symbol: ex.Expr, value: Array) -> V:
@@ -107,10 +109,16 @@ class Evaluator(Generic[V]):
                 return self._unit(expr, int(name))
             case ex.Named(_, body):
                 return self(body)
+            case ex.Sum(left, ex.Product(ex.Number(sign), right)) if sign == -1:
+                return self(left) - self(right)
             case ex.Sum(left, right):
                 return self(left) + self(right)
             case ex.Product(left, right) if left.is_scalar or right.is_scalar:
                 return self(left) * self(right)
+            case ex.Product(ex.Transpose(ex.Unit() as row), right):
+                return self(right).row(self._argument(row))
+            case ex.Product(left, ex.Unit() as column):
+                return self(left).T.row(self._argument(column)).T
             case ex.Product(left, right):
                 return self(left) @ self(right)
             case ex.Transpose(of):
@@ -138,9 +146,9 @@ class Evaluator(Generic[V]):
         rows = []
         for step in np.eye(self.size(by.rows))[..., None]:
             ahead, behind = (
-                self._child({by: self(by) + self._constant(sign * step)})(of) for sign in (1, -1)
+                self.within({by: self(by) + self._constant(sign * step)})(of) for sign in (1, -1)
             )
-            rows.append(self._constant(step / 2) @ (ahead + self._constant(-1) * behind).T)
+            rows.append(self._constant(step / 2) @ (ahead - behind).T)
         return _total(rows)
 
     def _call(self, call: Call, shape: tuple[int, int]) -> V:

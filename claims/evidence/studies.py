@@ -22,6 +22,7 @@ from simulations import engine, laws
 # The contract takes one y a call. This many still tell 92% coverage from 95%.
 FOREIGN_REPLICATES = 5000
 FOREIGN_BLOCK = 500
+LEAST_BLOCK = 2000  # replicates, to outweigh one walk over the statement
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,7 @@ def simulate(study: Study, run: Run) -> Finding:
     try:
         for number, scene in enumerate(scenes):
             checks = [Translation(statement, study, scene).check() for statement in study.states]
-            tallies = _tally(checks, scene, replicates, run, f"{run.key}/{number}")
+            tallies = _tally(checks, study, scene, replicates, run, f"{run.key}/{number}")
             found = [c.outcome(t, replicates, risk) for c, t in zip(checks, tallies, strict=True)]
             outcomes.append(found)
             comparisons += map(_comparison, study.states, checks, found, [scene] * len(found))
@@ -82,14 +83,14 @@ def _scenes(scene: Scene | Sweep) -> list[Scene]:
 
 
 def _tally(
-    checks: Sequence[Check], scene: Scene, replicates: int, run: Run, key: str
+    checks: Sequence[Check], study: Study, scene: Scene, replicates: int, run: Run, key: str
 ) -> list[Array]:
     own = run.implementation is REFERENCE
-    fixed = Evaluator(Block, scene.constants, run.implementation)
+    fixed = Evaluator(Block, scene.constants(study.nodes), run.implementation)
     lengths: list[int] = []
 
     def tally(rng: np.random.Generator, size: int) -> Array:
-        block = fixed.given(scene.draw(rng, size))
+        block = fixed.given(scene.draw(rng, size, study.nodes))
         parts = [check.tally(block) for check in checks]
         lengths[:] = map(len, parts)
         return np.concatenate(parts)
@@ -97,7 +98,7 @@ def _tally(
     total = engine.run(
         tally,
         replicates=replicates,
-        block_size=engine.block_size_for(scene.n) if own else FOREIGN_BLOCK,
+        block_size=max(engine.block_size_for(scene.n), LEAST_BLOCK) if own else FOREIGN_BLOCK,
         seed=run.seed,
         key=key,
         workers=run.workers if own else 1,

@@ -39,10 +39,12 @@ class Translation:
     def __init__(self, statement: st.Statement, study: Study, scene: Scene) -> None:
         self.statement, self.study, self.scene = statement, study, scene
         self.model = {y: X @ beta + eps, **study.where}
-        self.fixed = Evaluator(Block, scene.constants)
+        self.fixed = Evaluator(Block, scene.constants(study.nodes))
         indices = free_indices(bind(statement, self.model))
         ranges = (range(self.fixed.size(index.dim)) for index in indices)
-        self.positions = [dict(zip(indices, at, strict=True)) for at in product(*ranges)]
+        self.positions = [
+            self.fixed.read(dict(zip(indices, at, strict=True))) for at in product(*ranges)
+        ]
 
     def check(self) -> Check:
         match self.statement:
@@ -82,7 +84,7 @@ class Translation:
         raise TypeError(f"{text(self.statement)} cannot be simulated")
 
     def _rows(self, expr: Expr, value: Evaluator[Block]) -> Array:
-        entries = [value.given(position)(expr).entries for position in self.positions]
+        entries = [value.within(position)(expr).entries for position in self.positions]
         return np.concatenate([part.reshape(-1, part.shape[2]) for part in entries])
 
     def _target(self, expr: Expr) -> Array:
@@ -94,7 +96,7 @@ class Translation:
 
     def _at(self, statistic: Statistic, Z: Array) -> Array:
         """The reference's value of a statistic at chosen draws."""
-        return statistic(self.fixed.given(self.scene.errors_from(Z)))
+        return statistic(self.fixed.given(self.scene.errors_from(Z.copy())))
 
     def _centred_product(self, left: Expr, right: Expr) -> Statistic:
         """Each side is linear in errors of mean zero, so its mean is its value at ε = 0."""
