@@ -13,7 +13,7 @@ from derivations.statements import Covers, Distributed, Independent, Statement
 
 def attempt(proof: Proof) -> Finding:
     """Each statement in turn; it may use the steps and the statements before it."""
-    steps = [*proof.steps, *proof.states[:-1]]
+    steps = list(dict.fromkeys([*proof.steps, *proof.states[:-1]]))
     return _finding(proof.states, prove(proof.states[-1], proof.given or (), steps))
 
 

@@ -67,6 +67,7 @@ centred = Named("X_c", (I_n - J) @ X @ R, "X_c")
 H_centred = Named("H_c", centred @ (centred.T @ centred).inv @ centred.T, "H_c")
 spread = Named("S_x", centred.T @ centred / (n - 1), "S_x")
 mahalanobis = Named("D²", (n - 1) * H_centred[i, i], "D_i^2")
+from_the_centre = Equal(h_ii, 1 / n + mahalanobis / (n - 1))
 PREDICTORS = assume(
     "R drops 1",
     Equal(R @ R.T, I_k - first @ first.T),
@@ -83,8 +84,8 @@ leverage = Claim(
         Equal(h_ii, x_i.T @ C @ x_i),
         h_ii >= 0,
         h_ii <= 1,
+        from_the_centre,
         Equal(mahalanobis, (centred @ spread.inv @ centred.T)[i, i]),
-        Equal(h_ii, 1 / n + mahalanobis / (n - 1)),
     ],
     given=[RANK, DF, INT, PREDICTORS],
     control=Control(
@@ -103,6 +104,7 @@ leverage = Claim(
                 Equal(X, J @ X + centred @ R.T),
                 Equal(H_centred @ X, centred @ R.T),
                 Equal(H, J + H_centred),
+                from_the_centre,
                 Equal(spread.inv, (n - 1) * (centred.T @ centred).inv),
             ]
         ),

@@ -25,9 +25,10 @@ DEFAULT_OUT = Path("hatlab-report")
 @contextmanager
 def refusing(*errors: type[Exception]) -> Iterator[None]:
     """Turn an InputError, or one of `errors`, into its sentence and exit status 2."""
+    unusable: tuple[type[Exception], ...] = (InputError, *errors)
     try:
         yield
-    except (InputError, *errors) as error:
+    except unusable as error:
         print(f"hatlab: {error}", file=sys.stderr)
         raise typer.Exit(2) from None
 
