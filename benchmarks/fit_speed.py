@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -53,6 +53,8 @@ def main() -> None:
     header += ["R, numbers only", "page"]
     with tempfile.TemporaryDirectory() as folder:
         print_table(header, (as_commands(table, Path(folder)) for table in tables.values()))
+        header = ["file", "hatlab.fit", "pandas and statsmodels"]
+        print_table(header, other_files(tables[max(SIZES)], Path(folder)))
 
 
 def synthetic_table(n: int) -> pd.DataFrame:
@@ -79,6 +81,21 @@ def in_python(table: pd.DataFrame) -> Iterator[list[str]]:
             best_seconds(partial(run, bool(diagnostics)), repeats=repeats) for run in (ours, theirs)
         )
         yield [f"{len(table):,}", job, f"{mine:.3g} s", f"{peer:.3g} s", f"{peer / mine:.1f}×"]
+
+
+def other_files(table: pd.DataFrame, folder: Path) -> Iterator[list[str]]:
+    def race(name: str, path: Path, read: Callable[[Path], pd.DataFrame]) -> list[str]:
+        runs = (lambda: hatlab.fit(path, FORMULA), lambda: smf.ols(PATSY_FORMULA, read(path)).fit())
+        return [name, *(f"{best_seconds(run, repeats=1):.2f} s" for run in runs)]
+
+    path = folder / "footnote.csv"
+    path.write_text(table.to_csv(index=False) + "\nSynthetic data\n")
+    yield race(
+        f"CSV, {len(table):,} rows and a footnote", path, partial(pd.read_csv, nrows=len(table))
+    )
+    for n in (2000, 20_000):
+        table[:n].to_excel(path := folder / "table.xlsx", index=False)
+        yield race(f"xlsx, {n:,} rows", path, pd.read_excel)
 
 
 def as_commands(table: pd.DataFrame, folder: Path) -> list[str]:

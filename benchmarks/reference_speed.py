@@ -21,6 +21,7 @@ FITS = [
     (10**6, 20, "timestamps"),
     (2000, 100, "years"),
     (2000, 100, "dependent"),
+    (2000, 600, "dependent"),
 ]
 
 

@@ -7,6 +7,8 @@ import shlex
 from collections.abc import Mapping
 from os import PathLike, fspath
 
+import numpy as np
+
 import reference_impl
 from hatlab.errors import InputError
 from hatlab.fitting.model import Model
@@ -49,8 +51,10 @@ def fit(
 def _check_options(formula: str, alpha: float, weights: str | None) -> None:
     if not isinstance(formula, str):
         raise InputError('Expected the data first, and then a formula such as "y ~ x".')
-    if not 0 < alpha < 1:
-        raise InputError(f"alpha must lie between 0 and 1, not {alpha}: 0.05 gives 95% intervals.")
+    if not isinstance(alpha, float | np.floating) or not 0 < alpha < 1:
+        raise InputError(
+            f"alpha must lie between 0 and 1, not {alpha!r}: 0.05 gives 95% intervals."
+        )
     if weights is not None and not isinstance(weights, str):
         raise InputError("Put the weights in a column of the data, and give its name.")
 

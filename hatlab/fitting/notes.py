@@ -8,8 +8,13 @@ from hatlab.fitting.model import Model
 from hatlab.formulas import Design
 from hatlab.tables.names import rows_listed
 from reference_impl.checks import listed
+from reports.fit_records import Floats
 
 _RELATIONS_SHOWN = 5
+_SUBTRACT = (
+    "{} only beyond the 14th digit cannot be told from rounding. With values so far from 0, such "
+    "as years or timestamps, subtract an origin, as in I(x - 2000), or use poly()."
+)
 
 
 def on_estimates(model: Model) -> Iterator[str]:
@@ -25,6 +30,8 @@ def on_estimates(model: Model) -> Iterator[str]:
             "Every residual is 0, up to the rounding of the data. So the standard errors are 0, "
             "and t is infinite, or undefined where the coefficient is 0 too."
         )
+        if _far_from_zero(fit.y):
+            yield _SUBTRACT.format("Residuals that show")
     if not design.intercept:
         yield (
             "The columns add up to a constant, so R² and F are centred as with an intercept."
@@ -54,6 +61,10 @@ def on_new_rows(model: Model, new: Design) -> Iterator[str]:
         yield f"An interval for a new value needs its weight, {weights.text}; the new rows lack it."
 
 
+def _far_from_zero(values: Floats) -> bool:
+    return bool(0 < np.ptp(values) < 0.05 * np.abs(values).max())
+
+
 def _on_dependence(model: Model) -> Iterator[str]:
     design, relations = model.design, model.fit.dependencies
     for relation in relations[:_RELATIONS_SHOWN]:
@@ -62,6 +73,12 @@ def _on_dependence(model: Model) -> Iterator[str]:
             yield f"The column {names} is 0 in every row, so it has no coefficient."
         else:
             yield f"The columns {names} are linearly dependent. Drop one to identify the rest."
+    if any(
+        _far_from_zero(design.X[:, j])
+        for relation in relations[:_RELATIONS_SHOWN]
+        for j in relation
+    ):
+        yield _SUBTRACT.format("Columns that differ")
     if relations:
         yield (
             f"X has {len(design.names)} columns but rank {model.fit.rank}. Undefined coefficients: "

@@ -13,8 +13,8 @@ from hatlab.formulas.evaluation import Evaluator, Memory
 from hatlab.formulas.functions import CONSTANTS
 from hatlab.formulas.syntax import Call, Name, Node, names_in, parse
 from hatlab.formulas.terms import Terms, expand
-from hatlab.formulas.values import Basis
-from hatlab.tables import Column, Data, Factor, Table, read_table
+from hatlab.formulas.values import ArgumentError, Basis, require_room
+from hatlab.tables import Column, Data, Factor, Table, read_table, summaries
 from hatlab.tables.columns import Floats, Mask
 from hatlab.tables.names import as_typed, matching_columns, names_all, rows_listed
 from reference_impl.checks import listed
@@ -133,7 +133,7 @@ def _build(table: Table, recipe: Recipe) -> Design:
     if not len(table.rows):
         raise InputError(f"{table.source} has no rows.")
     evaluator = Evaluator(table, recipe.memory)
-    variables = {node: evaluator.variable(node) for node in recipe.terms.variables}
+    variables = _variables(evaluator, recipe.terms)
     offsets = [evaluator.numbers(node) for node in recipe.terms.offsets]
     predictors = dict(evaluator.inputs)
     y = None if recipe.response is None else evaluator.numbers(recipe.response)
@@ -141,6 +141,8 @@ def _build(table: Table, recipe: Recipe) -> Design:
     if weights is not None and (negative := weights < 0).any():
         raise InputError(f"{table.place(int(negative.argmax()))}: a weight cannot be negative.")
 
+    if y is not None:
+        summaries.refuse_by_value(table.place(-1), evaluator.inputs.values())
     kept, notes = _complete_rows(table, evaluator.inputs)
     complete = replace(table, rows=table.rows[kept])  # for naming rows only
     values = {
@@ -149,7 +151,8 @@ def _build(table: Table, recipe: Recipe) -> Design:
     }
     X, names, terms = model_matrix(recipe.terms, values, len(complete.rows))
     y = None if y is None else y[kept]
-    for name, column in [*zip(names, X.T, strict=True), ("the response", y)]:
+    offset = np.sum(offsets, axis=0)[kept] if offsets else None
+    for name, column in [*zip(names, X.T, strict=True), ("the response", y), ("offset", offset)]:
         if column is not None:
             _refuse_extreme_units(name, column, complete)
     return Design(
@@ -158,7 +161,7 @@ def _build(table: Table, recipe: Recipe) -> Design:
         terms=terms,
         y=y,
         weights=None if weights is None else weights[kept],
-        offset=np.sum(offsets, axis=0)[kept] if offsets else 0.0,
+        offset=0.0 if offset is None else offset,
         predictors={name: _at(column, kept) for name, column in predictors.items()},
         source=table.source,
         rows=complete.rows,
@@ -166,6 +169,19 @@ def _build(table: Table, recipe: Recipe) -> Design:
         notes=[*table.notes, *notes],
         recipe=recipe,
     )
+
+
+def _variables(evaluator: Evaluator, terms: Terms) -> dict[Node, Factor | Basis]:
+    """Counted as they come, since many that each fit the limits could fill the memory."""
+    variables, width = {}, 0
+    for node in terms.variables:
+        value = variables[node] = evaluator.variable(node)
+        width += len(value.suffixes) if isinstance(value, Basis) else 1
+        try:
+            require_room(len(evaluator.table.rows), width)
+        except ArgumentError as error:
+            raise node.origin.error(str(error)) from None
+    return variables
 
 
 def _complete_rows(table: Table, inputs: Mapping[str, Column]) -> tuple[Mask | slice, list[str]]:

@@ -5,6 +5,7 @@ an irregular file goes back to the plain reader, and an irregular column goes on
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,29 +15,50 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from hatlab.errors import InputError
 from hatlab.tables.cells import MISSING
 from hatlab.tables.columns import Indices, Numbers, Texts, tidy
-from hatlab.tables.layout import COMMENT, is_footnote, is_summary
+from hatlab.tables.layout import COMMENT, above_footnotes
 from hatlab.tables.numerals import Notation
 from hatlab.tables.rows import TextSheet
+from hatlab.tables.summaries import FOOT_ROWS
 
 
 def read_body(
     sheet: TextSheet, header: int, width: int, notation: Notation
-) -> tuple[Indices, Callable[[int], Numbers | Texts]] | None:
-    """The row numbers and a reader of columns, or None if the file is irregular."""
-    table = _split(sheet, header, width)
+) -> tuple[Indices, Callable[[int], Numbers | Texts], list[str]] | None:
+    """The row numbers, a reader of columns and any notes, or None if the file is irregular."""
+    foot = _last_rows(sheet, min(2 * FOOT_ROWS, sheet.lines - header - 1))
+    rows, notes = above_footnotes(sheet.source, foot, width)
+    table = _split(_first_lines(sheet, max(rows)), header, width) if rows else None
     if table is None:
         return None
     kept = _filled_rows(table)
-    if not kept.size:
-        return None
-    last = [tidy(column[int(kept[-1])].as_py()) for column in table.columns]
-    if is_footnote(last, width) or is_summary(last):
-        return None
     if len(kept) < len(table):
         table = table.take(pa.Array.from_buffers(pa.int64(), len(kept), [None, pa.py_buffer(kept)]))
-    return kept + header + 2, partial(_column, table, notation)
+    return kept + header + 2, partial(_column, table, notation), notes
+
+
+def _last_rows(sheet: TextSheet, count: int) -> list[tuple[int, list[str]]]:
+    """With their numbers; none if a cell there runs over several lines."""
+    before = sheet.lines - count
+    try:
+        rows = list(replace(sheet, text=sheet.text[_end_of_line(sheet, before) :]))
+    except InputError:
+        return []
+    return list(enumerate(rows, before + 1)) if len(rows) == count else []
+
+
+def _first_lines(sheet: TextSheet, count: int) -> TextSheet:
+    return replace(sheet, text=sheet.text[: _end_of_line(sheet, count)], lines=count)
+
+
+def _end_of_line(sheet: TextSheet, number: int) -> int:
+    """Found from the end of the text, which it is near."""
+    end = len(sheet.text)
+    for _ in range(sheet.lines - number):
+        end = sheet.text.rfind("\n", 0, end - 1) + 1
+    return end
 
 
 def _split(sheet: TextSheet, header: int, width: int) -> Any:

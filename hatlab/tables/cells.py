@@ -24,7 +24,12 @@ from hatlab.tables.dates import LIKE_A_DATE, spellings_that_fit
 from hatlab.tables.numerals import MARKS, Notation, marks_that_fit, read_number
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL")
-_QUANTITY = re.compile(r"[-+]?[$€£¥] ?-?[\d.,]+|[-+]?\d[\d.,]*(\s?[%$€£¥]|\s[^\W\d]{1,3})")
+_QUANTITY = re.compile(
+    r"[-+]?[$€£¥] ?-?[\d.,]+"
+    r"|[-+]?\d[\d.,]*(\s?([%$€£¥]|°[CF]?)|\s[^\W\d]{1,3}|[mµk]?g|[mck]?m|m?[lL]|min|h)"
+)
+# An accountant's negative, a limit of detection, a time of day.
+_ADORNED = re.compile(r"\([$€£]?\d[\d.,]*\)|[<>≤≥] ?\d*[.,]\d+|\d\d?:\d\d(:\d\d)?")
 _USE_ISO = "Write the dates as 2024-01-31"
 
 
@@ -51,6 +56,7 @@ def interpret(texts: Texts, notation: Notation) -> Column:
     if {text.upper() for text in texts.distinct if text not in MISSING} <= set(LOGICAL):
         return Texts(texts.codes, [text.upper() for text in texts.distinct]).factor(LOGICAL)
     _refuse_lookalikes(texts, _QUANTITY.fullmatch, "is a number with a unit. Remove the units")
+    _refuse_lookalikes(texts, _ADORNED.fullmatch, "is not a plain number. Write it as one")
     _refuse_lookalikes(texts, LIKE_A_DATE.match, f"is not clear as a date. {_USE_ISO}")
     _refuse_misspelt_levels(texts)
     return labels(texts)

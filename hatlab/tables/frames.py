@@ -13,6 +13,8 @@ from hatlab.tables.table import Table
 
 def table_in_memory(data: Any, source: str, notation: Notation) -> Table:
     """Rows are known by a pandas index, and otherwise by their position, from 0."""
+    if hasattr(data, "to_frame"):
+        data = data.to_frame()
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         names = [tidy(str(name)) for name in data.columns]
         rows = np.asarray(data.index)
@@ -23,7 +25,10 @@ def table_in_memory(data: Any, source: str, notation: Notation) -> Table:
         raise InputError(
             f"Expected a path, a DataFrame or a mapping of columns, not a {type(data).__name__}."
         )
-    length = max((len(data[key]) for key in keys if np.ndim(data[key])), default=1)
+    try:
+        length = max((len(data[key]) for key in keys if np.ndim(data[key])), default=1)
+    except ValueError:
+        raise InputError(f"{source} needs one value in each cell, but has a list in one.") from None
     columns = [data[key] if np.ndim(data[key]) else [data[key]] * length for key in keys]
     shapes = {np.shape(column) for column in columns}
     if len(shapes) != 1 or len(min(shapes)) != 1:
@@ -40,7 +45,10 @@ def _pandas_column(series: Any) -> Column | Texts:
         return Numbers(series.to_numpy(dtype=np.float64, na_value=np.nan, copy=True))
     if series.dtype.kind in "Mm":
         return _array_column(series.to_numpy(dtype=f"{series.dtype.kind}8[us]"))
-    codes, distinct = series.factorize()
+    try:
+        codes, distinct = series.factorize()
+    except TypeError:
+        raise InputError(f"The column {series.name!r} holds lists; give one value a row.") from None
     return Texts(np.where(codes < 0, len(distinct), codes), [*map(as_text, distinct), ""])
 
 

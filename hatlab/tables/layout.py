@@ -1,11 +1,12 @@
 """Find the table in a sheet: below any title, and above any footnote."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 import numpy as np
 
 from hatlab.errors import InputError
+from hatlab.tables import summaries
 from hatlab.tables.columns import Indices
 from hatlab.tables.names import names_all
 from hatlab.tables.numerals import marks_that_fit
@@ -14,7 +15,6 @@ from hatlab.tables.rows import HEADER_ROWS, Sheet, TextSheet
 Row = Sequence[str]
 
 COMMENT = "# "
-_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
 def find_header(source: str, top: Sequence[Row], expecting: Collection[str]) -> int:
@@ -40,24 +40,28 @@ def find_header(source: str, top: Sequence[Row], expecting: Collection[str]) -> 
 def read_body(sheet: Sheet, header: int, names: Row) -> tuple[Indices, list[Row], list[str]]:
     """The numbers and cells of the rows below the header, and notes on any that were left out."""
     numbered = islice(enumerate(sheet, 1), header + 1, None)
-    rows = {number: row for number, row in numbered if any(row) and not _is_comment(row)}
-    notes = []
-    while rows and is_footnote(rows[last := next(reversed(rows))], len(names)):
-        notes.append(f"Row {last} is taken as a note below the table: {rows.pop(last)[0][:60]!r}.")
+    rows, notes = above_footnotes(sheet.source, numbered, len(names))
     if not rows:
         raise InputError(f"{sheet.source} has column names in row {header + 1}, but no data below.")
-    _refuse_summary_row(sheet.source, rows)
     if isinstance(sheet, TextSheet):
         _refuse_ragged_rows(sheet.source, rows, names)
     return np.fromiter(rows, dtype=np.intp), list(rows.values()), notes
 
 
-def is_footnote(row: Row, width: int) -> bool:
+def above_footnotes(
+    source: str, numbered: Iterable[tuple[int, list[str]]], width: int
+) -> tuple[dict[int, list[str]], list[str]]:
+    """Which of these rows, the last of their sheet, hold data; and a note for each footnote."""
+    rows = {number: row for number, row in numbered if any(row) and not _is_comment(row)}
+    notes = []
+    while rows and _is_footnote(rows[last := next(reversed(rows))], width):
+        notes.append(f"Row {last} is taken as a note below the table: {rows.pop(last)[0][:60]!r}.")
+    summaries.refuse_by_label(source, rows)
+    return rows, notes
+
+
+def _is_footnote(row: Row, width: int) -> bool:
     return width > 1 and not any(row[1:]) and not marks_that_fit(row[0])
-
-
-def is_summary(row: Row) -> bool:
-    return next(filter(None, row), "").casefold().rstrip(":") in _SUMMARIES
 
 
 def _filled(row: Row) -> int:
@@ -66,16 +70,6 @@ def _filled(row: Row) -> int:
 
 def _is_comment(row: Row) -> bool:
     return row[0].startswith(COMMENT) and not any(row[1:])
-
-
-def _refuse_summary_row(source: str, rows: dict[int, list[str]]) -> None:
-    last, row = next(reversed(rows.items()))
-    label = next(filter(None, row))
-    if is_summary(row) and sum(label in other for other in rows.values()) == 1:
-        raise InputError(
-            f"{source}, row {last}: {label!r} looks like a summary of the rows above, which would "
-            "be fitted as an observation. Delete the row, or rename it if it is one."
-        )
 
 
 def _refuse_ragged_rows(source: str, rows: dict[int, list[str]], names: Row) -> None:

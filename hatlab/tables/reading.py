@@ -60,7 +60,8 @@ def _table_in_sheet(sheet: Sheet, expecting: Collection[str], stated: Notation |
         from hatlab.tables import bulk
 
         if body := bulk.read_body(sheet, header, len(names), notation):
-            return Table(sheet.source, names, *body, notation)
+            numbers, column, notes = body
+            return Table(sheet.source, names, numbers, column, notation, notes)
 
     numbers, rows, notes = read_body(sheet, header, names)
 

@@ -22,7 +22,10 @@ from hatlab.tables.names import names_all
 SIZE_LIMIT = 500 * MEGABYTE
 ROW_LIMIT = 10_000_000
 COLUMN_LIMIT = 20_000
-WORKBOOK_CELL_LIMIT = 20_000_000
+LINE_LIMIT = 5 * MEGABYTE
+WORKBOOK_CELL_LIMIT = 10_000_000
+WORKBOOK_ROW_LIMIT = 2**20  # Excel's own.
+STYLES_LIMIT = 20 * MEGABYTE
 HEADER_ROWS = 100
 
 _SAMPLE_SIZE = 200_000
@@ -82,6 +85,10 @@ def open_sheet(path: Path, sheet: str | None = None, expecting: Collection[str] 
     lines = text.count("\n") + (not text.endswith("\n"))
     if lines > ROW_LIMIT:
         raise InputError(f"{path} has {lines:,} lines, but the limit is {ROW_LIMIT:,}.")
+    # Any line of twice this length covers one of these stretches.
+    for start in range(0, len(text) - LINE_LIMIT, LINE_LIMIT):
+        if text.find("\n", start, start + LINE_LIMIT) < 0:
+            raise InputError(f"{path} has a line of over {LINE_LIMIT:,} characters. Is it a table?")
     return TextSheet(str(path), text, lines, _separator(text[:_SAMPLE_SIZE]))
 
 
@@ -118,8 +125,7 @@ def _rows_of_one_width(sample: str, separator: str) -> int:
 def _open_workbook(path: Path, wanted: str | None, expecting: Collection[str]) -> Worksheet:
     content = BytesIO(read_bytes(path, limit=SIZE_LIMIT))
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > SIZE_LIMIT:
-            raise InputError(f"{path} unpacks to more than {SIZE_LIMIT // MEGABYTE} MB. Use CSV.")
+        _refuse_large_workbook(path, zipfile.ZipFile(content))
         with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
             return _choose_worksheet(path, content, wanted, expecting)
     except InputError:
@@ -129,6 +135,28 @@ def _open_workbook(path: Path, wanted: str | None, expecting: Collection[str]) -
             f"{path} cannot be opened as a workbook ({error}). "
             "Save it again as xlsx or CSV, without a password."
         ) from None
+
+
+def _refuse_large_workbook(path: Path, archive: zipfile.ZipFile) -> None:
+    """Unpacking is a hundred times quicker than parsing, so the cells are counted first."""
+    parts, cells = archive.infolist(), 0
+    if sum(part.file_size for part in parts) > SIZE_LIMIT:
+        raise InputError(f"{path} unpacks to more than {SIZE_LIMIT // MEGABYTE} MB. Use CSV.")
+    for part in parts:
+        if part.filename.endswith("styles.xml") and part.file_size > STYLES_LIMIT:
+            raise InputError(f"{path} has over {STYLES_LIMIT // MEGABYTE} MB of styles. Use CSV.")
+        with archive.open(part) as xml:
+            while "worksheets/" in part.filename and (chunk := xml.read(MEGABYTE)):
+                cells += chunk.count(b"<c ") + chunk.count(b"<c>")
+                _require_room(path, cells)
+
+
+def _require_room(path: Path, cells: int, rows: int = 0) -> None:
+    if cells > WORKBOOK_CELL_LIMIT or rows > WORKBOOK_ROW_LIMIT:
+        raise InputError(
+            f"{path} spreads over more than {WORKBOOK_CELL_LIMIT:,} cells or "
+            f"{WORKBOOK_ROW_LIMIT:,} rows. Delete those that are empty, or use CSV."
+        )
 
 
 def _choose_worksheet(
@@ -145,7 +173,7 @@ def _choose_worksheet(
             names_all(row, expecting) for row in _workbook_rows(path, sheet, HEADER_ROWS)
         )
 
-    for sheet in sorted(candidates, key=lacks_header):
+    for sheet in sorted(candidates, key=lacks_header) if len(candidates) > 1 else candidates:
         if any(map(any, rows := _workbook_rows(path, sheet))):
             return Worksheet(f"{path} [{sheet.title}]" if len(sheets) > 1 else str(path), rows)
     which = "sheet" if wanted is None else f"sheet {wanted!r}"
@@ -155,11 +183,11 @@ def _choose_worksheet(
 
 def _workbook_rows(path: Path, sheet: Any, most: int | None = None) -> list[list[str]]:
     sheet.reset_dimensions()  # Some programs misstate them.
-    rows, cells = [], 0
+    rows: list[list[str]] = []
+    cells = 0
     for row in islice(sheet.iter_rows(values_only=True), most):
-        cells += len(row) + 1
-        if cells > WORKBOOK_CELL_LIMIT:
-            raise InputError(f"{path} has more than {WORKBOOK_CELL_LIMIT:,} cells. Use CSV.")
+        cells += len(row)
+        _require_room(path, cells, len(rows) + 1)
         rows.append([as_text(value) for value in row])
     return rows
 

@@ -84,7 +84,7 @@ def test_expected_names_tell_the_header_from_details_above_it(read):
 def test_a_large_regular_file_takes_the_fast_reader(tmp_path):
     (path := tmp_path / "data.csv").write_text("# title\nx;y\n1,5;NA\n\n2,5;3\n")
     sheet = rows.open_sheet(path)
-    _, column = bulk.read_body(sheet, 1, 2, read_table(path).notation)
+    _, column, _ = bulk.read_body(sheet, 1, 2, read_table(path).notation)
     assert_array_equal([column(0).values, column(1).values], [[1.5, 2.5], [np.nan, 3]])
 
 
@@ -167,6 +167,9 @@ def test_dates(read, spelling):
         ("x,y,z\n1,2,3\n45,6\n7,8,9\n", "row 3: expected 3 cells"),
         ('x,y\n1,a\n2,"b\n3,c\n', "row 3.*quotation mark"),
         ("g,y\na,1\nb,2\nTotal,3\n", "row 4: 'Total' looks like a summary"),
+        ("g,y\na,1\nb,2\nMean,1.5\nSD,0.7\nA note\n", "row 4: 'Mean' looks like a summary"),
+        ("g,y\na,1\nSubtotal,1\nb,2\nSubtotal,2\n", "row 5: 'Subtotal' looks like"),
+        ("g,y\na,1\nb,2\nSouth Total,3\n", "row 4: 'South Total' looks like"),
         ("x," * 20_001 + "\n1\n", "limit is 20,000"),
     ],
     ids=lambda text: text[:20],
@@ -174,6 +177,21 @@ def test_dates(read, spelling):
 def test_unusable_files(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("cell", ["5mg", "20°C", "(5)", "<0.1", "10:30"])
+def test_adorned_numbers_are_no_silent_factor(read, cell):
+    table = read(one_column(cell, cell.replace("0", "1").replace("5", "6"), cell))
+    with pytest.raises(InputError, match="row 2, column 'x'"):
+        table.column("x")
+    assert values(table, "x", as_factor=True)[0] == cell
+
+
+def test_footnotes_do_not_leave_the_bulk_reader(tmp_path):
+    (path := tmp_path / "data.csv").write_text(CLEAN + "\nSynthetic data\n# end\n\n")
+    numbers, _, notes = bulk.read_body(rows.open_sheet(path), 0, 3, reading.Notation())
+    assert numbers.tolist() == [2, 3, 4]
+    assert notes == ["Row 6 is taken as a note below the table: 'Synthetic data'."]
 
 
 def test_finding_a_column(read):

@@ -1,0 +1,112 @@
+"""Oversized input is refused under a cap on memory and processor time; odd input, by name."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from io import BytesIO
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import hatlab
+from hatlab.errors import InputError
+
+# The cap counts from what the libraries have already reserved.
+CAPPED = """
+import resource, sys, openpyxl, psutil, pyarrow, scipy.interpolate, hatlab.fitting
+from hatlab.cli import app
+pyarrow.set_memory_pool(pyarrow.system_memory_pool())
+resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 10**9,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+app(["fit", *sys.argv[1:]])
+"""
+SHEET = "xl/worksheets/sheet1.xml"
+SPACE = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
+def workbook(folder, chunks, part=SHEET):
+    """An empty workbook, with one part replaced."""
+    openpyxl.Workbook().save(content := BytesIO())
+    path, empty = folder / "book.xlsx", zipfile.ZipFile(content)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in set(empty.namelist()) - {part}:
+            archive.writestr(name, empty.read(name))
+        with archive.open(part, "w") as xml:
+            xml.write(b'<worksheet xmlns="%s"><sheetData>' % SPACE)
+            xml.writelines([*chunks, b"</sheetData></worksheet>"])
+    return path
+
+
+def text(folder, content):
+    (folder / "data.csv").write_text(content)
+    return folder / "data.csv"
+
+
+def rows(folder, count):
+    return text(folder, "id,x,y\n" + "".join(f"id{i},{i},{i % 7}\n" for i in range(count)))
+
+
+def cell(column, row):
+    return f'<row r="{row}"><c r="{column}{row}"><v>1</v></c></row>'.encode()
+
+
+MANY_CELLS = b"<row>" + b"<c><v>1</v></c>" * 10**4 + b"</row>"
+MANY_BASES = "y ~ " + " + ".join(f"bs(x, df = {df})" for df in range(900, 1000))
+OVERSIZED = {
+    "zip bomb": (lambda at: workbook(at, [b" " * 10**6] * 501), "y ~ x", "unpacks"),
+    "many cells": (lambda at: workbook(at, [MANY_CELLS] * 1001), "y ~ x", "10,000,000"),
+    "styles": (lambda at: workbook(at, [b"<xf/>" * 5 * 10**6], "xl/styles.xml"), "y ~ x", "styles"),
+    "far row": (lambda at: workbook(at, [cell("A", 10**9)]), "y ~ x", "1,048,576"),
+    "sparse": (lambda at: workbook(at, (cell("XFD", i + 1) for i in range(10**5))), "y~x", "cells"),
+    "long line": (lambda at: text(at, "y,x\n" + "1," * 10**7), "y ~ x", "5,000,000"),
+    "many lines": (lambda at: text(at, "y,x\n" + "\n" * 10**7), "y ~ x", "10,000,000"),
+    "levels": (lambda at: rows(at, 10**5), "y ~ id", "100,000"),
+    "many bases": (lambda at: rows(at, 10**4), MANY_BASES, "1,801"),
+    "deep": (lambda at: rows(at, 5), "y ~ " + "(" * 9000 + "x" + ")" * 9000, "nested"),
+    "many terms": (
+        lambda at: rows(at, 5),
+        "y~" + "*".join(f"I(x+{i})" for i in range(60)),
+        "terms",
+    ),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
+@pytest.mark.parametrize("case", OVERSIZED)
+def test_oversized_input_is_refused_under_a_cap(case, tmp_path):
+    make, formula, cause = OVERSIZED[case]
+    command = [sys.executable, "-Ic", CAPPED, make(tmp_path), formula]
+    threads = os.environ | {"OMP_NUM_THREADS": "1"}  # Each thread's stack counts against the cap.
+    run = subprocess.run(command, cwd=tmp_path, env=threads, capture_output=True, text=True)
+    assert (run.returncode, cause in run.stderr) == (2, True), run.stderr
+
+
+@pytest.mark.parametrize("label", ["", "Gesamt", "Total (all sites)"])
+def test_a_row_of_totals_is_known_by_its_values(label, tmp_path):
+    table = "site,x,y\na,1,0.2\nb,2,0.1\nc,3,0.7\nd,5,0.6\n"
+    with pytest.raises(InputError, match="row 6: its numbers are the sums"):
+        hatlab.fit(text(tmp_path, f"{table}{label},11,1.6\n"), "y ~ x")
+    assert hatlab.fit(text(tmp_path, f"{table}{label},11,1.5\n"), "y ~ x").n == 5
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "cause"),
+    [
+        ({"x": [1, [2, 3], 4], "y": [1, 2, 4]}, {}, "one value in each cell"),
+        (pd.DataFrame({"x": [[1], [2]], "y": [1, 2]}), {}, "holds lists"),
+        (pd.Series([1.0, 2.0], name="y"), {}, "no column 'x'"),
+        ({"x": [1, 2, 3], "y": [1, 2, 4]}, {"alpha": "0.1"}, "alpha"),
+    ],
+)
+def test_odd_python_input_is_refused_by_name(data, options, cause):
+    with pytest.raises(InputError, match=cause):
+        hatlab.fit(data, "y ~ x", **options)
+
+
+def test_timestamps_lost_in_rounding_come_with_their_remedy():
+    data = {"x": 1.7e9 + 60 * np.arange(9), "y": np.arange(9) ** 2 % 7}
+    assert any("subtract an origin" in note for note in hatlab.fit(data, "y ~ x + I(x^2)").notes)
+    assert hatlab.fit(data, "y ~ poly(x, 2)").rank == 3
