@@ -244,6 +244,8 @@ class Unit(Expr):
     dim: Dim
 
     def _shape(self) -> Shape:
+        if isinstance(self.dim, Rank) or self.dim == 0:
+            raise UnsupportedError("a dimension that may be 0 has no unit vector")
         return (self.dim, 1)
 
 

@@ -57,8 +57,11 @@ def _by_latest_steps(search: Search, goal: Equal) -> Attempts:
     steps = [each for each in search.steps if isinstance(each.conclusion, Equal)]
     definitions = facts_about(search, rules.difference(goal), Reach.DEFINITIONS)
     scalars = [each for each in definitions if equation(each).left.is_scalar]
-    for order in (steps, steps[::-1]):  # which step wins, where two have the same left side
-        rest, uses = _substituted(rules.difference(goal), {equation(x).left: x for x in order})
+    usable = [
+        (equation(x).left, x) for x in steps if equation(x).left not in equation(x).right.nodes
+    ]
+    prefixes = (dict(usable[:end]) for end in range(len(usable), 0, -1))
+    for rest, uses in dict(_substituted(rules.difference(goal), x) for x in prefixes).items():
         if uses and (proof := rewrite(Equal(rest, 0), definitions, rounds=1)):
             premises = [*dict.fromkeys(step for step, _ in uses), proof]
             terms = (*(term for _, term in uses), rules.difference(equation(proof)))

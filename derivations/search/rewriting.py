@@ -30,6 +30,8 @@ from derivations.trusted.certificates import Certificate
 from derivations.trusted.words import Letter, Word, cuts, spelling
 
 MOST_REWRITES = 1500
+MOST_TERMS = 1500
+REWRITES_PER_ROUND = 5000
 MOST_RULES = 90
 MOST_OVERLAPS = 150  # in one round
 LONGEST_OVERLAP = 12
@@ -129,6 +131,7 @@ class System:
         self.ordering = ordering
         self.rules = rules
         self.paired = paired  # the rules whose overlaps with each other have been resolved
+        self._allowance = REWRITES_PER_ROUND
 
     @property
     def is_complete(self) -> bool:
@@ -148,8 +151,8 @@ class System:
                 return waiting, uses
             else:
                 add_to(remainder, [(term, waiting.pop(term))])
-            if len(uses) > MOST_REWRITES:
-                raise UnsupportedError(f"an expression needs over {MOST_REWRITES} rewrites")
+            if len(uses) > MOST_REWRITES or len(waiting) > MOST_TERMS:
+                raise UnsupportedError("an expression grows too long to rewrite")
         return remainder, uses
 
     def _match(self, term: Monomial, shape: Shape) -> Use | None:
@@ -162,12 +165,14 @@ class System:
     def _learn(self, uses: list[Use], shape: Shape) -> None:
         """Add the sum of the uses as a rule, unless the rules already make it 0."""
         waiting = [(uses, shape)]
-        while waiting and len(self.rules) < MOST_RULES:
+        while waiting and len(self.rules) < MOST_RULES and self._allowance > 0:
             uses, shape = waiting.pop(0)
             try:
                 terms, spent = self.reduce(total(uses), shape, lead_only=True)
             except UnsupportedError:
+                self._allowance -= MOST_REWRITES
                 continue
+            self._allowance -= len(spent) + len(terms)
             lead = max(terms, key=self.ordering.key, default=((), ()))
             if lead[1] or (lead[0] and shape == SCALAR):
                 origin = (*uses, *(use.times(-ONE) for use in spent))

@@ -128,7 +128,7 @@ def _with_known_part(search: Search, gap: Expr) -> Iterator[Expr]:
         shared = [(terms.get(key, 0) / x) for key, x in terms_of(part).items() if key != ((), ())]
         if multiple := max([0, *shared]):
             rest = terms_of(gap - multiple * part)
-            if len(rest) <= len(terms) and (len(rest) < len(terms) or ((), ()) in terms):
+            if len(rest) <= len(terms):
                 yield multiple * part + expression_of(rest, gap.shape)
 
 

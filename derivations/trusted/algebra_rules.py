@@ -90,11 +90,15 @@ def _equal_parts(first: ex.Node, second: ex.Node) -> list[Statement]:
         return node.map(lambda x: ex.Zero(*x.shape) if isinstance(x, Expr) else frame(x))
 
     require(frame(first) == frame(second), "the two differ in more than their expressions")
-    equations: list[Statement] = []
-    for a, b in zip(first.children, second.children, strict=True):
-        both_expressions = isinstance(a, Expr) and isinstance(b, Expr)
-        equations += [Equal(a, b)] if both_expressions else _equal_parts(a, b)  # type: ignore[arg-type]
-    return equations
+    return [Equal(*pair) for pair in zip(_expressions(first), _expressions(second), strict=True)]
+
+
+def _expressions(node: ex.Node) -> list[Expr]:
+    """The expressions directly inside, and those inside a law."""
+    nested = (
+        [child] if isinstance(child, Expr) else _expressions(child) for child in node.children
+    )
+    return [each for group in nested for each in group]
 
 
 @rule(Equal, lemmas.SQUARES)

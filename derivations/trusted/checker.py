@@ -7,7 +7,6 @@ meets the assumptions used, so that they cannot contradict each other.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from derivations import lemmas
 from derivations.expressions import Covariance, DerivationError, Expectation, unfold
@@ -76,7 +75,6 @@ def assumptions_of(
     return tuple(assumption for assumption in dict.fromkeys(given) if assumption in used)
 
 
-@lru_cache(maxsize=1 << 14)
 def _check_inference(inference: Certificate) -> None:
     try:
         entry = RULES[inference.rule]
