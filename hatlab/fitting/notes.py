@@ -42,8 +42,8 @@ def on_estimates(model: Model) -> Iterator[str]:
         yield "R², F and the sums of squares describe the response less its offset."
     if model.standard_errors != "classical":
         yield (
-            f"Standard errors, t tests and intervals for means are {model.standard_errors}. "
-            "F tests and intervals for new values still assume a constant variance."
+            f"Standard errors, t tests and intervals are {model.standard_errors}. "
+            "F tests, and the scatter of a new value, still assume a constant variance."
         )
 
 

@@ -11,6 +11,8 @@ from hatlab.formulas import Design
 from hatlab.formulas.values import label
 from hatlab.tables import Column, Factor, Numbers
 from hatlab.tables.dates import written
+from reference_impl.arrays import ratio
+from reference_impl.laws import t_critical
 from reports.fit_records import Floats, Prediction
 
 
@@ -49,6 +51,12 @@ def intervals(model: Model, new: Design) -> tuple[Floats, Floats]:
     unstated = 1.0 if model.design.weights is None else np.nan
     weight = unstated if new.weights is None else new.weights
     for_value = np.array(model.fit.prediction_interval(new.X, model.alpha, weight=weight))
+    if model.inference is not model.fit:
+        # The mean's robust error enters too, or a new value could seem surer than the mean.
+        own_error = ratio(model.fit.sigma, np.sqrt(weight))
+        errors = np.hypot(model.inference.standard_error(new.X), own_error)
+        margin = t_critical(model.alpha, model.fit.df_resid) * errors
+        for_value = model.fit.estimate(new.X) + np.array([-margin, margin])
     return for_mean + new.offset, for_value + new.offset
 
 

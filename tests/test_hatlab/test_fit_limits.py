@@ -110,3 +110,11 @@ def test_timestamps_lost_in_rounding_come_with_their_remedy():
     data = {"x": 1.7e9 + 60 * np.arange(9), "y": np.arange(9) ** 2 % 7}
     assert any("subtract an origin" in note for note in hatlab.fit(data, "y ~ x + I(x^2)").notes)
     assert hatlab.fit(data, "y ~ poly(x, 2)").rank == 3
+
+
+def test_a_new_value_adds_its_own_scatter_to_the_robust_error_of_the_mean():
+    data = {"x": [1, 2, 3, 4, 5, 12], "y": [1, 3, 2, 5, 4, 30]}
+    fit = hatlab.fit(data, "y ~ x", robust="HC3", predict={"x": [40]})
+    (new,) = fit.predictions
+    widening = np.ptp(new.prediction_interval) / np.ptp(new.mean_interval)
+    assert widening == pytest.approx(np.hypot(new.se, fit.sigma) / new.se, rel=1e-12)
