@@ -119,7 +119,9 @@ def chance(event: Order) -> Named:
 
 def coverage(interval: Covers) -> Named:
     """The chance that an interval holds its target."""
-    return chance(interval.half_width >= absolute(interval.centre - interval.target))
+    event = interval.half_width >= absolute(interval.centre - interval.target)
+    words, typeset = (show(interval).rpartition(" = ")[0] for show in (text, latex))
+    return Named(words, Probability(event), typeset)
 
 
 def endpoints(interval: Covers, ends: Expr) -> Where:

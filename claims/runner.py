@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from claims.claim import Claim, Evidence, Example, Proof, Property, Study
 from claims.evidence import proofs, properties, studies
 from claims.evidence.formulas import assumed, definitions, formulas
@@ -33,7 +35,7 @@ class Runner:
         remarks = (RemarkResult(r.text, proofs.counterexample(r)) for r in claim.remarks)
         status, reason = _status(claim, evidence)
         section = SECTION_OF[claim.id]
-        leading = [piece for piece in claim.evidence if piece.kind == claim.evidence[0].kind]
+        leading = [piece for piece in claim.evidence if piece.kind == "proof"] or claim.evidence[:1]
         given = dict.fromkeys(a for piece in leading for a in piece.given or ())
         stated = claim.states or dict.fromkeys(s for piece in leading for s in piece.states)
         return ClaimResult(
@@ -87,7 +89,8 @@ class Runner:
                     risk=risk_of_one_study(),
                     workers=self.workers,
                 )
-                return studies.simulate(piece, run)
+                with threadpool_limits(1):  # The exact targets are small problems too.
+                    return studies.simulate(piece, run)
         raise TypeError(f"unknown evidence {piece!r}")
 
     def control(self, claim: Claim, piece: Evidence) -> tuple[Finding | None, bool | None]:

@@ -3,7 +3,7 @@
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator, ScalarFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from claims.records import Plot, Series
 from reports.figures import MARKERS, RULE, SERIES, drawing, inline_svg
@@ -23,6 +23,7 @@ def plot(record: Plot, description: str, title: str = "") -> Markup:
         axes.yaxis.set_label_coords(-0.18, 0.5)
         _ticks(axes, record)
         if any(series.label for series in record.series):
+            axes.margins(y=0.2 if record.series[0].style == "band" else 0.08)
             axes.legend(fontsize="small", handlelength=1.2)
         return inline_svg(figure, f"{record.title}. {description}")
 
@@ -55,4 +56,4 @@ def _ticks(axes: Axes, record: Plot) -> None:
         axes.xaxis.set_minor_locator(NullLocator())
         if points := [series.x for series in record.series if series.style == "points"]:
             axes.set_xticks(points[0])
-            axes.xaxis.set_major_formatter(ScalarFormatter())
+        axes.xaxis.set_major_formatter("{x:g}")

@@ -107,7 +107,7 @@ ols_normal = Claim(
         Remark(
             "From here on the notes lean on results that they cite without proof: affine images of "
             r"normal vectors, the spectral theorem, and the definitions of $\chi^2$, $t$ and $F$. "
-            "These are the trusted lemmas, named beside each step that uses one."
+            "These are the trusted lemmas, named in each proof that uses one."
         )
     ],
 )
