@@ -109,8 +109,8 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
     gap = rules.difference(goal)
     rest = simplified(search, gap)
     if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
-        steps = search.prove(Equal(gap, rest))
-        if steps:
+        facts = facts_about(search, gap - rest, Reach.MODEL)
+        if steps := rewrite(Equal(gap, rest), facts, rounds=1):
             terms = (rules.difference(equation(each)) for each in (steps, identity))
             yield direct(goal, [steps, identity], *terms)
     if not all(isinstance(side, ex.Power) for side in goal.parts):

@@ -14,7 +14,7 @@ from derivations.statements import Distributed, Equal, Independent, Normal, Orde
 from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
 from derivations.trusted.probability_rules import moments, normal_moment, zero_covariance
-from derivations.typeset import text
+from derivations.trusted.words import letter
 
 
 class Reach(IntEnum):
@@ -41,7 +41,7 @@ def facts_about(search: Search, expr: Expr, reach: Reach) -> tuple[Certificate, 
 
 
 def _innermost_first(atom: Expr) -> tuple[int, str]:
-    return len(atom.nodes), text(atom)
+    return len(atom.nodes), letter(atom).spelling
 
 
 def _meaning(search: Search, atom: Expr) -> Attempts:

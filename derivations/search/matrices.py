@@ -25,7 +25,8 @@ class Solutions:
 
     def __init__(self, rows: int, cols: int, residual: Callable[[Matrix], Matrix] | None) -> None:
         self.rows, self.cols = rows, cols
-        self.reduced, self.pivots = sympy.zeros(0, rows * cols + 1), ()
+        self.reduced = sympy.zeros(0, rows * cols + 1)
+        self.pivots: tuple[int, ...] = ()
         if residual:
             offset = residual(sympy.zeros(rows, cols))
             units = (sympy.eye(rows * cols)[:, at].reshape(rows, cols) for at in range(rows * cols))

@@ -67,7 +67,7 @@ def invertible(search: Search, goal: Invertible) -> Attempts:
         yield search.by(rules.inverted_by, goal, candidate)
     if full_column_rank(matrix) in search.known(Equal):
         yield search.by(rules.inverted_by, goal, _pseudoinverse(matrix))
-    if search.prove(-matrix > 0):
+    if not matrix.is_random and search.prove(-matrix > 0):
         yield search.by(rules.inverted_by, goal, -(-matrix).inv)
 
 
@@ -78,6 +78,9 @@ def _pseudoinverse(matrix: Expr) -> Expr:
 def _left_inverses(search: Search, matrix: Expr) -> Iterator[Expr]:
     def undo(part: Expr) -> Expr:
         return part.inv if part.shape[0] == part.shape[1] else _pseudoinverse(part)
+
+    def can_undo(part: Expr) -> Certificate | None:
+        return search.prove(Invertible(part if part.shape[0] == part.shape[1] else part.T @ part))
 
     identities = (ex.as_expr(1), ex.Identity(matrix.shape[1]))
     for known in search.known(Equal):
@@ -92,7 +95,7 @@ def _left_inverses(search: Search, matrix: Expr) -> Iterator[Expr]:
             yield of.inv.T
         case ex.Power(of, exponent):
             yield of.inv**exponent
-        case ex.Product(left, right):
+        case ex.Product(left, right) if all(map(can_undo, (left, right))):
             yield undo(right) @ undo(left)
 
 

@@ -141,7 +141,8 @@ class System:
         self, terms: Terms, shape: Shape, *, lead_only: bool = False
     ) -> tuple[Terms, list[Use]]:
         """A remainder and uses, with terms = remainder + Σ uses."""
-        waiting, remainder, uses = dict(terms), {}, []
+        waiting, uses = dict(terms), list[Use]()
+        remainder: Terms = {}
         while waiting:
             term = max(waiting, key=self.ordering.key)
             if use := self._match(term, shape):

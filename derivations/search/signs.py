@@ -1,6 +1,7 @@
 """Tactics for inequalities: find a form of left − right whose sign can be read off."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, UnsupportedError
@@ -108,15 +109,11 @@ def _sandwich(bread: Expr, filling: list[Expr]) -> Expr:
 
 
 def _other_forms(search: Search, gap: Expr) -> Iterator[Expr]:
-    yield from (part for part in gap.nodes[:-1] if _is_same_sum(part, gap))
+    parts = (x for x in gap.nodes[:-1] if isinstance(x, Expr) and x.shape == gap.shape)
+    yield from (part for part in parts if terms_of(part) == terms_of(gap))  # as in 1 − (1 − x)
     yield simplified(search, gap, Reach.DEFINITIONS)
     yield from _with_known_part(search, gap)
     yield simplified(search, gap)
-
-
-def _is_same_sum(part: ex.Node, gap: Expr) -> bool:
-    """Whether the rest cancels, as in 1 − (1 − x)."""
-    return isinstance(part, Expr) and part.shape == gap.shape and terms_of(part) == terms_of(gap)
 
 
 def _with_known_part(search: Search, gap: Expr) -> Iterator[Expr]:
@@ -126,7 +123,7 @@ def _with_known_part(search: Search, gap: Expr) -> Iterator[Expr]:
     parts += [atom + -1 for atom in atoms_of(gap) if isinstance(atom, ex.Size)]
     for part in (each for each in parts if each.shape == gap.shape):
         shared = [(terms.get(key, 0) / x) for key, x in terms_of(part).items() if key != ((), ())]
-        if multiple := max([0, *shared]):
+        if multiple := max([Fraction(0), *shared]):
             rest = terms_of(gap - multiple * part)
             if len(rest) <= len(terms):
                 yield multiple * part + expression_of(rest, gap.shape)

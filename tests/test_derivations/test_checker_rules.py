@@ -1,4 +1,4 @@
-"""Each rule asks for exactly the premises that make it sound, and refuses what it does not cover."""
+"""Each rule asks for exactly the premises that make it sound, and refuses anything else."""
 
 from fractions import Fraction
 
@@ -334,6 +334,7 @@ def test_a_rule_for_equations_cannot_conclude_an_inequality():
         (log(c) + log(c), [c > 0]),
         (Derivative(sqrt(c) + log(c), c), [c >= 0, c > 0]),
         (E(Named("u", T)), []),
+        (Derivative(Named("u", c), c), []),
         (t_quantile(c, df), [c > 0, c < 1, df > 0]),
         (normal_quantile(c), [c > 0, c < 1]),
         (Derivative(sqrt(c) * sqrt(d) * exp(q * c), c), [c >= 0, d >= 0, c > 0]),

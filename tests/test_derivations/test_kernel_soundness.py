@@ -1,4 +1,4 @@
-"""Random statements and corrupted certificates, judged by NumPy and not by the kernel's evaluator."""
+"""Random statements and corrupted certificates, judged by NumPy and not by the kernel."""
 
 from dataclasses import replace
 from random import Random
