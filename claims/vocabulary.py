@@ -12,7 +12,7 @@ from claims.evidence.samples import Sample, ordinary
 from claims.implementation import Array
 from claims.scenes import SMALL_X, STANDARD, Sigma
 from derivations.expressions import Expr, Identity, Named, Size, SumOver, Symbol, Unit
-from derivations.functions import Var, absolute, full_column_rank, sqrt, symmetric, t_quantile
+from derivations.functions import Var, absolute, full_column_rank, sqrt, t_quantile
 from derivations.notation import C, I_k, I_n, X, alpha, beta, eps, i, j, k, n, nu, ones, s, s2, y
 from derivations.statements import Covers, Equal, assume
 from reference_impl import Design
@@ -40,7 +40,7 @@ b_ridge = Named("b_λ", (X.T @ X + lam * I_k).inv @ X.T @ y, r"\hat{\beta}_\lamb
 
 # Any covariance
 ANY_COVARIANCE = assume("Var ε = Σ", Equal(Var(eps), Sigma), meaning="errors of any covariance")
-DEFINITE = assume("Σ ≻ 0", symmetric(Sigma), Sigma > 0, meaning="Σ is positive definite")
+DEFINITE = assume("Σ ≻ 0", Sigma > 0, meaning="Σ is positive definite")
 AR1_SIGMA: Values = {Sigma: Covariance(ar1=0.5).matrix(len(SMALL_X))}
 
 # Predictors that the fit leaves out

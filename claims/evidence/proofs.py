@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from derivations.proofs import prove
-
 from claims.claim import Proof, Remark
 from claims.evidence.formulas import formulas
 from claims.records import Finding
+from derivations.proofs import prove
 from derivations.records import Verdict
 from derivations.statements import Covers, Distributed, Independent, Statement
 

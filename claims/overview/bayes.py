@@ -10,7 +10,7 @@ from claims.evidence.samples import Sample, ordinary
 from claims.implementation import Array
 from claims.scenes import SMALL_X, STANDARD
 from derivations.expressions import Expr, Named, Symbol
-from derivations.functions import sqrt, symmetric, t_quantile
+from derivations.functions import sqrt, t_quantile
 from derivations.notation import (
     C,
     S,
@@ -99,11 +99,7 @@ bayes_conjugate = Claim(
     "posterior has the same form. Its credible intervals cover as claimed when the truth is drawn "
     "from the prior.",
     states=[precision > 0, completed_square(precision)],
-    given=[
-        assume(
-            "Λ₀ ≻ 0", symmetric(prior_precision), prior_precision > 0, meaning="the prior is proper"
-        )
-    ],
+    given=[assume("Λ₀ ≻ 0", prior_precision > 0, meaning="the prior is proper")],
     where=POSTERIOR,
     control=Control("The prior's precision is left out.", completed_square(X.T @ X)),
     needs="PNS",

@@ -17,6 +17,7 @@ from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import absolute, squared_norm
 from derivations.notation import RANK, SIGMA, I_k, S, X, beta, j, log_likelihood, sigma2, y
 from derivations.statements import Equal, Invertible, assume
+from derivations.typeset import latex
 from reference_impl import Design
 from simulations.engine import generator
 
@@ -77,8 +78,6 @@ ridge = Claim(
                     log_posterior(b_ridge) - log_posterior(beta),
                     (criterion(beta) - criterion(b_ridge)) / (2 * sigma2),
                 ),
-                mu - lam + lam > 0,
-                mu > 0,
                 X.T @ X + mu * I_k > 0,
                 Equal(b_ridge, b_heavier + (mu - lam) * step),
                 Equal(
@@ -109,12 +108,12 @@ ridge = Claim(
 )
 
 
-def lasso_at(penalty: Expr, design: Expr = X) -> Named:
-    fit = Call("lasso", (design, y, penalty), "k", accuracy=1e-12)
-    return Named("b_lasso", fit, r"\hat{\beta}^{\text{lasso}}")
+def lasso_on(design: Expr, name: str) -> Named:
+    fit = Call("lasso", (design, y, lam), "k", accuracy=1e-12)
+    return Named(f"b_{name}", fit, rf"\hat{{\beta}}^{{\text{{{name}}}}}")
 
 
-b_lasso = lasso_at(lam)
+b_lasso = lasso_on(X, "lasso")
 pull = Named("g", 2 * X.T @ (y - X @ b_lasso))
 Q = Symbol("Q", "n", "k")
 z = (Q.T @ y)[j]
@@ -122,7 +121,7 @@ at_least = Symbol("λ_max", latex=r"\lambda_{\max}")
 
 
 def nonzeros(method: Callable[[Design, Array, float], Array], penalty: Expr) -> Named:
-    name = rf"\text{{nonzeros of {method.__name__}}}"
+    name = rf"\text{{nonzeros of {method.__name__}}}({latex(penalty)})"
     return computed(name, lambda *data: np.count_nonzero(method(*data)), X, y, penalty)
 
 
@@ -181,7 +180,7 @@ lasso = Claim(
                 absolute(pull[j]) <= lam,
                 Equal(b_lasso[j] * pull[j], lam * absolute(b_lasso[j])),
                 Equal(nonzeros(reference.lasso, at_least), 0),
-                Equal(lasso_at(lam, Q)[j], z + (absolute(z - lam / 2) - absolute(z + lam / 2)) / 2),
+                Equal(lasso_on(Q, "Q")[j], z + (absolute(z - lam / 2) - absolute(z + lam / 2)) / 2),
             ],
             values=telling_penalty,
             control=Control("Ridge has zeros too.", Equal(nonzeros(reference.ridge, at_least), 0)),

@@ -50,10 +50,11 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
 def finish(result: "Result", *, out: Path, as_json: bool) -> NoReturn:
     """Show the result, save it, and exit with 0 if nothing was wrong and 1 otherwise."""
     from rich.console import Console
+    from rich.text import Text
 
     console = Console(stderr=as_json, markup=False, emoji=False, highlight=False)
     summary = result.summary()
-    console.print(summary, soft_wrap=isinstance(summary, str))  # Plain text holds lines to copy.
+    console.print(summary, soft_wrap=isinstance(summary, str | Text))  # Such lines get copied.
     with refusing():
         report = result.save(out)
     console.print(f"Report: {report}", soft_wrap=True)
