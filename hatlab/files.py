@@ -1,5 +1,6 @@
 """Read a user's file, within a limit of size."""
 
+import os
 from pathlib import Path
 
 from hatlab.errors import InputError
@@ -11,10 +12,12 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     """The file's content, refused if it is longer than `limit` bytes."""
     try:
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            # A pipe or a device has no size to ask for, so the read is bounded as well.
+            size = os.fstat(file.fileno()).st_size
+            content = file.read(limit + 1) if size <= limit else b""
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(content) > limit:
+    if max(size, len(content)) > limit:
         raise InputError(f"{path} is larger than the limit of {limit / MEGABYTE:g} MB.")
     return content
 
