@@ -1,15 +1,13 @@
-"""`hatlab check`: how much it proves, how many slips it catches, and how fast it is."""
+"""`hatlab check`: how much it proves, and how many slips it catches."""
 
 import re
-import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import hatlab
-from benchmarks.timing import HATLAB, print_table, run_command
+from benchmarks.timing import print_table
 from derivations.reader.records import VERDICTS, WRONG, CheckedDocument, Step
 
 ROOT = Path(__file__).parents[1]
@@ -24,14 +22,6 @@ SLIPS = {  # what to find in a side, and what to put in its place
 }
 
 
-_IN_PYTHON = """
-import sys, time
-from hatlab import check
-start = time.perf_counter()
-print(len(check(sys.argv[1]).steps), time.perf_counter() - start)
-"""
-
-
 def main() -> None:
     review = NOTES / "review.txt"
     if review.is_file():
@@ -40,7 +30,6 @@ def main() -> None:
     else:
         print("The notes are not in ../shared/notes, so they are left out.\n")
     _homework_table()
-    _speed_table(review if review.is_file() else ROOT / "examples" / "derivations" / "residuals.md")
 
 
 def _verdict_table(paths: list[Path]) -> None:
@@ -123,33 +112,3 @@ def _homework_tally(path: Path) -> dict[str, int]:
         "false alarms": right["refuted"] + right["ill-formed"],
         **{verdict: right[verdict] for verdict in VERDICTS if verdict not in WRONG},
     }
-
-
-def _speed_table(path: Path) -> None:
-    text = path.read_text(encoding="utf-8")
-    # A different factor in each copy keeps the later copies from being answered from memory.
-    copies = [text, *(_scaled(text, factor) for factor in range(2, 11))]
-    with tempfile.TemporaryDirectory() as folder:
-        documents = {"one step": "H^2 = H", path.name: text, "ten times that": "\n\n".join(copies)}
-        print_table(
-            ["document", "steps", "command line, s", "peak MB", "Python, s"],
-            (_timed(name, content, Path(folder)) for name, content in documents.items()),
-        )
-
-
-def _scaled(text: str, factor: int) -> str:
-    """Each displayed chain with all its sides multiplied by the factor."""
-
-    def scale(match: re.Match[str]) -> str:
-        sides = match[0].rstrip(".,").split(" = ")
-        return " = ".join(f"{factor}({side})" for side in sides)
-
-    return re.sub(r"^\\[^$\n,]* = [^$\n,]*[.,]?$", scale, text, flags=re.MULTILINE)
-
-
-def _timed(name: str, content: str, folder: Path) -> list[object]:
-    file = folder / "document.md"
-    file.write_text(content, encoding="utf-8")
-    usage = run_command(HATLAB, "check", file, "--out", folder / "report", expect=(0, 1))
-    steps, seconds = run_command(sys.executable, "-c", _IN_PYTHON, file).stdout.split()
-    return [name, steps, f"{usage.seconds:.2f}", f"{usage.megabytes:.0f}", f"{float(seconds):.2f}"]

@@ -92,7 +92,8 @@ def check(source: str | os.PathLike[str], *, strict: bool = False) -> Check:
             return Check(check_text(_within_limit(source, "The text")), strict)
         return Check(_check_file(Path(source)), strict, is_file=True)
     except DocumentError as error:
-        raise InputError(str(error)) from None
+        name = source if isinstance(source, os.PathLike) or _is_path(source) else "The text"
+        raise InputError(f"{name}: {error}") from None
 
 
 def _is_path(source: str) -> bool:

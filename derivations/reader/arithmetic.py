@@ -85,9 +85,9 @@ def raised(base: Expr, exponent: Expr, reading: Reading) -> Expr:
     if abs(value) > HIGHEST_POWER:
         raise NotRead(f"powers above {HIGHEST_POWER} are not read")
     base = root(base, reading) if value.denominator == 2 else base
-    return {1: base}.get(value.numerator) or (
-        base.inv if value.numerator == -1 else base**value.numerator
-    )
+    if abs(value.numerator) == 1:
+        return base if value > 0 else base.inv
+    return base**value.numerator
 
 
 def root(of: Expr, reading: Reading) -> Expr:

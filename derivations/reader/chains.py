@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derivations.reader.spellings import CONNECTIVE
-from derivations.reader.tokens import CLOSING, OPENING, Token
+from derivations.reader.tokens import CLOSING, DEEPEST, OPENING, Token
 
 EQUALITIES = frozenset({"EQUALS", "DEFINES", "LOST"})
 _RELATIONS = EQUALITIES | {"RELATION"}
@@ -123,6 +123,8 @@ class Splitter:
     def _aside(self, tokens: Sequence[Token]) -> None:
         self._close(" (")
         self._in_remark = True
+        if sum(token.kind in OPENING for token in tokens) > DEEPEST:
+            tokens = [replace(t, kind="UNKNOWN") if t.kind in OPENING else t for t in tokens]
         self._read(tokens)
         self._close(") ")
 

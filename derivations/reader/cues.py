@@ -6,6 +6,7 @@ The last cue before a formula decides: in "Setting the gradient to zero gives X'
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from derivations.reader.scope import Doubt
 
@@ -62,6 +63,12 @@ _DENIED_AFTER = re.compile(
     r"|(?:holds |is true )?(?:only (?:if|when)|if\b|iff\b|when\b|unless\b))|[^⟦]*\?"
 )
 
+_INTRODUCES = re.compile(
+    r"(?:\b(?:suppos\w+|assum\w+|iff?|when\w*|provided|unless|given|let\w*|tak\w+|put\w*|that"
+    r"|to|requir\w+|impos\w+|need|constraints?|restrictions?|conditions?|case|where|with|and)"
+    r"|⟧|^)[ ,:(]*$",
+    re.IGNORECASE,
+)
 _OPTIMISES = _words(
     r"(?:set|setting|equat\w+)\b[^.]{0,80}(?:zero|0|⟦\d+⟧)|solv(?:e|ing)|normal equations?"
     r"|first[- ]order condition\w*|FOCs?|stationary|critical point|substitut\w+ ⟨[βb]\S*⟩|plug\w*"
@@ -110,7 +117,7 @@ _SIMPLE = _words(r"simple (?:linear )?regression|SLR")
 def cue_for(text: str, place: int) -> Cue:
     """The cue for the formula whose mark ⟦i⟧ starts at `place` in a sentence's text."""
     after = text[text.index("⟧", place) + 1 :]
-    matches = [match for match in _ANY_CUE.finditer(text) if match.end() <= place]
+    matches = [match for match in _cues_in(text) if match.end() <= place]
     cue = Cue[str(matches[-1].lastgroup)] if matches else Cue.CLAIM
     if matches and not _reaches(
         cue, matches[-1][0].lower(), text[matches[-1].end() : place], after
@@ -121,6 +128,11 @@ def cue_for(text: str, place: int) -> Cue:
         if cue is Cue.CLAIM and _DENIED_AFTER.match(after) and not _harmless(after)
         else cue
     )
+
+
+@lru_cache(maxsize=1)
+def _cues_in(text: str) -> list[re.Match[str]]:
+    return list(_ANY_CUE.finditer(text))
 
 
 def _reaches(cue: Cue, word: str, between: str, after: str) -> bool:
@@ -151,6 +163,8 @@ def _harmless(after: str) -> bool:
 def unread_condition(text: str) -> str:
     """A condition in words that the sentence's equations may depend on."""
     for match in _CONDITION.finditer(text):
+        if match[1].startswith(" we ") and re.match(r"[ ,]*⟦[^.]*\bthen\b", text[match.end() :]):
+            continue  # "if we rescale, z = 3y, then": the formula says what the words mean
         unknown_words = _HARMLESS.sub("", re.sub(r"⟨(?!H_)[^⟩]*⟩", "", match[1]))
         if re.search(r"[A-Za-z]{2}|[⟬⟨]", unknown_words):
             return plain(match[0])
@@ -173,6 +187,11 @@ def settings(text: str) -> list[Doubt]:
 
 def plain(text: str) -> str:
     return re.sub(r"[⟨⟩]", "", re.sub(r"[⟦⟬]\d+[⟧⟭]", "…", text)).strip()
+
+
+def is_introduced(words: str) -> bool:
+    """Whether a supposing word stands right before the formula, leaving no doubt of its reach."""
+    return bool(_INTRODUCES.search(words))
 
 
 def is_deduced(words: str) -> bool:

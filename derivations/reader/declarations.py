@@ -167,18 +167,7 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     if "_·" in name or re.search(r"_[ij]+$", name):
         return False
     properties, unknown = _properties(words)
-    known = scope.lookup(name)
-    if (
-        known
-        and isinstance(known.meaning, Letter)
-        and (
-            known.line == line or not declaration.introduces or not re.search(rf"{_NOUNS}|⟪", words)
-        )
-    ):
-        earlier, doubt = known.meaning, known.doubt
-    else:
-        earlier, doubt = Letter(usual_shapes(name)), ""
-        scope.forget_hypotheses_on(name)
+    earlier, doubt = _letter_so_far(declaration, scope, line)
     properties |= earlier.properties
     shapes = _shapes(words, scope) or earlier.shapes
     if properties & (SQUARE_PROPERTIES - {"positive"}) or "square" in words:
@@ -191,6 +180,16 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     letter = Letter(shapes, frozenset(properties), is_random)
     scope.define(name, Entry(letter, "document", line, doubt))
     return not unknown
+
+
+def _letter_so_far(declaration: Declaration, scope: Scope, line: int) -> tuple[Letter, str]:
+    """ "Let A be a matrix" starts afresh; "suppose A is symmetric" adds to what is known."""
+    known = scope.lookup(declaration.name)
+    starts_afresh = declaration.introduces and re.search(rf"{_NOUNS}|⟪", declaration.words)
+    if known and isinstance(known.meaning, Letter) and (known.line == line or not starts_afresh):
+        return known.meaning, known.doubt
+    scope.forget_hypotheses_on(declaration.name)
+    return Letter(usual_shapes(declaration.name)), ""
 
 
 def _properties(words: str) -> tuple[set[str], str]:

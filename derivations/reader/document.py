@@ -76,20 +76,22 @@ class _Source:
         except NotRead:
             return written
 
+    def _line_start(self, offset: int) -> int:
+        return self.line_starts[bisect_right(self.line_starts, offset) - 1]
+
+    def _span(self, equation: Equation, outcome: Outcome) -> tuple[int, int]:
+        """What to point at: a clash on the line of the =, or else the = and its right side."""
+        sign, clash = equation.sign, outcome.place
+        if clash and self._line_start(clash.start) == self._line_start(sign.start):
+            return clash.start, clash.end
+        return sign.start, (equation.right or [sign])[-1].end
+
     def step(self, equation: Equation, outcome: Outcome) -> Step:
-        offset = outcome.place.start if outcome.place else equation.sign.start
-        start = self.line_starts[bisect_right(self.line_starts, offset) - 1]
-        sign_start = self.line_starts[bisect_right(self.line_starts, equation.sign.start) - 1]
-        if start != sign_start:
-            offset, start = equation.sign.start, sign_start
+        offset, last = self._span(equation, outcome)
+        start = self._line_start(offset)
         shown_from = max(start, offset - LONGEST_QUOTE // 2)
         line = self.original[shown_from : offset + LONGEST_QUOTE // 2].partition("\n")[0]
-        last = (
-            outcome.place
-            if outcome.place and offset == outcome.place.start
-            else (equation.right or [equation.sign])[-1]
-        )
-        end = min(max(last.end, offset + 1) - shown_from, len(line))
+        end = min(max(last, offset + 1) - shown_from, len(line))
         return Step(
             line=self.line_of(offset),
             column=offset - start + 1,
@@ -120,7 +122,7 @@ def _message(outcome: Outcome) -> str:
 
 def _checked(source: _Source, name: str) -> CheckedDocument:
     if source.text.count("=") > MOST_STEPS:
-        raise DocumentError(f"{name} has more than {MOST_STEPS:,} = signs. Check it in parts.")
+        raise DocumentError(f"there are more than {MOST_STEPS:,} = signs. Check it in parts.")
     walker = Walker(source.line_of, source.latex_of)
     found = [pair for item in sentences(source.text, source.macros) for pair in walker.visit(item)]
     found.sort(key=lambda pair: pair[0].sign.start)

@@ -12,6 +12,7 @@ from derivations import proofs
 from derivations import records as kernel
 from derivations.expressions import DerivationError, Expr, ShapeError, shape_text
 from derivations.reader.errors import NotRead
+from derivations.reader.meanings import PI
 from derivations.reader.premises import context_for, notation_used, premise_of
 from derivations.reader.reading import Reading, readings
 from derivations.reader.records import WRONG, Premise, Verdict
@@ -25,6 +26,10 @@ from derivations.typeset import text
 
 MOST_READINGS = 6  # well-formed ones that are put to the kernel
 MOST_STALLED = 2  # of those, how many may use up its limit of work
+
+# The kernel knows only that π is positive, so a counterexample gives it some other value.
+_PI = kernel.Formula("π (as a letter)", r"\pi \text{ (as a letter)}")
+_UNREADABLE = (NotRead, DerivationError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -72,8 +77,8 @@ class View:
                 if not isinstance(value, ShapeError):
                     return reading, value
                 clashes.append((reading, value))
-        except (NotRead, DerivationError) as error:
-            return Outcome("not-read", str(error))
+        except _UNREADABLE as error:
+            return Outcome("not-read", _reason(error))
         return _ill_formed(clashes)
 
     def judge(self, left: Tree, right: Tree) -> Outcome:
@@ -104,11 +109,16 @@ def _best_of_readings(
             stalled = sum(not (each.is_wrong or each.is_excused) for each in outcomes)
             if len(outcomes) == MOST_READINGS or stalled == MOST_STALLED:
                 return outcomes[0].excused("it can be read in other ways")
-    except (NotRead, DerivationError) as error:
-        return outcomes[0].excused(str(error)) if outcomes else Outcome("not-read", str(error))
+    except _UNREADABLE as error:
+        reason = _reason(error)
+        return outcomes[0].excused(reason) if outcomes else Outcome("not-read", reason)
     if not outcomes:
         return _ill_formed(clashes)
     return next((outcome for outcome in outcomes if not outcome.is_wrong), outcomes[0])
+
+
+def _reason(error: Exception) -> str:
+    return "the step is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 
 def _in_general(proved: Outcome, reading: Reading, general: Reading) -> Outcome:
@@ -155,7 +165,8 @@ def _tidied(verdict: kernel.Verdict) -> kernel.Counterexample:
     """Without values for the indices of sums, which run over every position."""
     assert verdict.counterexample is not None
     values = (value for value in verdict.counterexample.values if BOUND not in value.name.text)
-    return replace(verdict.counterexample, values=tuple(values))
+    named = (replace(value, name=_PI) if value.name.text == PI.name else value for value in values)
+    return replace(verdict.counterexample, values=tuple(named))
 
 
 def _is_unusual(premise: Premise, reading: Reading) -> bool:

@@ -8,9 +8,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from derivations.reader.errors import NotRead
+from derivations.reader.errors import DocumentError, NotRead
 
 MOST_EXPANDED = 50_000  # pieces that commands may produce in one formula
+MOST_DEFINITIONS = 3_000
 LONGEST_DEFINITION = 2_000  # characters
 
 _PIECE = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]+\}|\\[A-Za-z]+\*?|\\.|#\d|\s+|.", re.DOTALL)
@@ -69,6 +70,8 @@ def take_argument(rest: deque[Piece], brackets: str = "{}") -> tuple[deque[Piece
 
 
 def find_macros(text: str) -> Iterator[Macro]:
+    if len(_DEFINITION.findall(text)) > MOST_DEFINITIONS:
+        raise DocumentError(f"more than {MOST_DEFINITIONS:,} commands are defined. Remove some.")
     position = 0
     while match := _DEFINITION.search(text, position):
         position = match.end()

@@ -54,6 +54,7 @@ _TEX_ONLY = re.compile(
 )
 _TEX_COMMENT = re.compile(r"(?<!\\)(?P<keep>\\\\)?%[^\n]*")
 _SHORT_WORDS = "am an as at be by do go he if in is it me my no of on or so to up us we ie eg"
+_PRODUCTS = ("He", "Me", "My", "By")  # here more often a matrix times a vector
 _ENGLISH = re.compile(r"[(\"*_]*([A-Za-z][a-z]+(?:['’](?:s|t|ve|re|ll)|-[a-z]+)*)[)\"*_.,;:!?]*")
 _LABEL = re.compile(r"[-*•]|\(?[a-z0-9]{1,2}[.)]|\(\d+\.\d+\)|i\.e\.,?|e\.g\.,?|QED\.?|[□∎■]|OLS")
 _BARE_SIGN = re.compile(r"=|\\in\b|\\sim\b|[~∼∈≠]")
@@ -177,8 +178,7 @@ def _is_prose(word: str, *, follows_symbols: bool) -> bool:
     if not (match := _ENGLISH.fullmatch(word)) or match[1] in WORDS:
         return False
     letters = match[1].lower()
-    if letters[0] in "xh" and letters[1:] in WORDS:
+    if letters[0] in "xh" and letters[1:] in WORDS:  # as in Xbeta
         return False
-    return len(letters) > 2 or (
-        letters in _SHORT_WORDS.split() and match[1] not in ("He", "Me", "My", "By")
-    )
+    is_short_word = letters in _SHORT_WORDS.split() and match[1] not in _PRODUCTS
+    return len(letters) > 2 or is_short_word

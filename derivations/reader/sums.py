@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from derivations.expressions import Dim, Expr, SumOver, Unit, size
 from derivations.reader.errors import NotRead
-from derivations.reader.names import INDEX_LETTERS
+from derivations.reader.names import INDEX_LETTERS, peeled
 from derivations.reader.syntax import Tree
 from derivations.reader.tokens import Token
 
 if TYPE_CHECKING:
     from derivations.reader.translation import Translator
 
+MOST_NESTED = 4
 BOUND = "′"  # marks the name of an index that a sum runs over
 
 _LOWER = re.compile(r"(?P<index>[a-z])(?:=(?P<first>[01])|(?:\\neq?|≠)(?P<omitted>[a-z]))?")
@@ -26,6 +27,8 @@ def summed(translator: Translator, scripts: Sequence[Token], factors: Sequence[T
     lower = _LOWER.fullmatch(limits.get("SUB") or _only_index(factors))
     if lower is None or "PRIME" in limits:
         raise NotRead("the range of this sum is not read")
+    if sum(peeled(factor)[0].kind == "SUM" for factor in factors) >= MOST_NESTED:
+        raise NotRead(f"more than {MOST_NESTED} sums are nested")
     index = lower["index"]
     # A name of its own keeps this index apart from a free one, and from an outer sum's.
     bound = index + BOUND * (1 + len(translator.within) + len(translator.indices))

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS, Cue
+from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS, Cue, is_introduced
 from derivations.reader.declarations import count_columns, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
@@ -27,7 +27,10 @@ def supposition(link: Link) -> Outcome | None:
         return outcome
     is_condition = link.cue is Cue.ASIDE and _is_condition(link)
     if link.cue is Cue.SUPPOSE or (link.cue is Cue.DEFINE and link.is_first) or is_condition:
-        return suppose(link)
+        is_sure = is_condition or is_introduced(link.words) or not link.claim.is_wrong
+        outcome = suppose(link)
+        reason = "false in general; taken as a hypothesis from here on"
+        return outcome if is_sure or outcome.is_wrong else Outcome("undecided", reason)
     return None
 
 

@@ -163,8 +163,10 @@ class _Lexer:
             self._wrapped(command)
         elif name in spelled.GREEK:
             self._emit("NAME", spelled.GREEK[name])
+        elif name == "sqrt":
+            self._root()
         elif name in spelled.OPERATORS or name in spelled.LONG_NAMES:
-            self._root() if name == "sqrt" else self._word(name)
+            self._word(name)
         elif name.startswith("begin"):
             self._environment(command)
         else:

@@ -123,6 +123,9 @@ class Translator(Resolver):
             or bracket.kind not in ("bracket", "braced")
             or self._reaches_on(operator, token, rest)
         ):
+            if rest and not _is_operand(rest[0]):  # as in tr Var(y)
+                value, rest = self._next_value(rest)
+                return _OPERATORS[operator](value), rest
             operand = list(takewhile(_is_operand, rest))
             return _OPERATORS[operator](self.product(operand)), rest[len(operand) :]
         if operator in ("E", "Var", "Cov"):

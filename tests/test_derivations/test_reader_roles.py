@@ -134,6 +134,8 @@ def test_declarations(text, expected):
     U   | If the predictors are unrelated, $\hat\beta = X'y$.
     R   | Taking expectations, $E(\hat\beta) = 2\beta$.
     R   | Let us compute $H^2 = 2H$.
+    U   | Under the assumed model $E(\hat\beta) = 2\beta$.
+    U   | Having defined the hat matrix, $H^2 = 2H$.
     GRP | Suppose $Var(\varepsilon) = \Sigma$. Then $Var(y) = \sigma^2 I$ and $Var(Hy) = H \Sigma H$.
     P   | Assume $\varepsilon \sim N(0, \sigma^2 V)$. Then $Var(\hat y) = \sigma^2 HVH$.
     U   | The errors are heteroscedastic. Then $Var(\hat\beta) = \sigma^2 (X'X)^{-1}$.
@@ -190,8 +192,10 @@ def test_layout(text, expected):
         r"\hat{" * 500 + "H" + "}" * 500,
         "H^{999999}",
         "9" * 4000,
+        "H" + "'" * 390,
+        r"\sum_i " * 150 + "y_i",
     ],
-    ids=["brackets", "length", "commands", "power", "number"],
+    ids=["brackets", "length", "commands", "power", "number", "primes", "sums"],
 )
 def test_a_step_beyond_the_limits_is_not_read_and_checking_goes_on(side):
     assert verdicts(f"${side} = H$ and $H^2 = H$") == ["not-read", "proved"]
