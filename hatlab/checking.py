@@ -85,7 +85,7 @@ class Check(Result):
 def check(source: str | os.PathLike[str], *, strict: bool = False) -> Check:
     """Check a file (Markdown, LaTeX, text or notebook), or text such as "H^2 = H".
 
-    A string is taken for a path if it has no = in it, or if such a file exists.
+    A string is taken for a path if such a file exists, or if it ends like one and has no =.
     """
     try:
         if isinstance(source, str) and not _is_path(source):
