@@ -26,6 +26,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _NEXT = r"(?=[\s:,(]*⟦)"
+_A_NEW = r"(?<!this )(?<!that )(?<!which )(?<!either )(?<!any )(?<!each )(?<!our )"
 _CUES = {
     Cue.TEST: _words(
         r"⟨H_[01aA]⟩ ?:|H_?[01a] ?:"
@@ -44,7 +45,8 @@ _CUES = {
     Cue.SUPPOSE: _words(
         r"suppos(?:e|ing)|assum(?:e|es|ed|ing)|if|iff|when|whenever|provided|unless|given that"
         r"|such that|subject to|s\.t\.|requir(?:e|es|ing)|impos(?:e|ing)"
-        rf"|(?:given|we need|(?:constraint|restriction|condition|case)s?(?: that| where)?){_NEXT}"
+        rf"|(?:given|we need){_NEXT}"
+        rf"|(?:constraint|restriction|condition|{_A_NEW}case)s?(?: that| where)?{_NEXT}"
         r"|consider(?= (?:the|a)(?: \w+){0,4} model)"
     ),
     Cue.ASIDE: _words(rf"(?:where|with|here|write|writing|for|at|satisf\w+|under){_NEXT}"),
@@ -52,6 +54,7 @@ _CUES = {
         r"then|so|hence|thus|therefore|gives?|giving|yields?|yielding|impl(?:y|ies)|since|because"
         r"|shows?|prove|verify|get|obtain|(?:we|one) (?:have|has|find|see|know)|follows?|becomes?"
         r"|recall|note|notice|observe|using|leads?|leaves?|reduces?|simplifies|consequently|but"
+        r"|(?:it|this|estimat\w+|solution) (?:\w+ )?(?:satisf\w+|meets|obeys)(?: the \w+)?"
     ),
 }
 _ANY_CUE = re.compile(
@@ -83,6 +86,9 @@ _HARMLESS = _words(
     r"|constant|term|contains?|includes?|included|there|exists?|fixed|design|matrix|nonsingular"
     r"|homos[ck]edastic\w*|[A-Z]*\d+|multipl\w+|expand\w*|substitut\w+|differentiat\w+|transpos\w+"
     r"|take|taking|use|using|trace|expectations?|sides?|then|OLS|least|squares|multiple|MLR"
+    r"|(?:pre|post)-?multipl\w+|left|right|through|out|add|subtract|rearrange|simplify|collect"
+    r"|terms|apply|compute|calculate|plug|insert|into|back|combine|now|from|with|square|variances?"
+    r"|equation|expression|formula|definition|result|brackets|product|derivative|gradient|respect"
 )
 
 MOMENTS = "moments"
@@ -98,7 +104,8 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"(?:orthonormal|orthogonal) (?:columns|design|predictors|regressors|covariates)"
     r"|(?:columns|predictors|regressors|covariates)(?: of ⟨X⟩)? are (?:\w+ )?ortho\w+\b(?! to)"
     r"|⟨X⟩ is (?:square|invertible|ortho\w+\b(?! to))"
-    r"|(?<!un)cent(?:e?red)|standardi[sz]ed (?!resid)\w+"
+    r"|(?:(?<!un)cent(?:e?red)|standardi[sz]ed)"  # but not as the name of something new:
+    r"(?! (?:resid|response|outcome|sums? of squares|(?!model)(?:\w+ ){1,2}(?:is|are) ⟦))"
     r"|(?:the intercept|null|location) model|special case"
     r"|intercept[- ]only|only an intercept|balanced|one-way|saturated|perfect fit": ("X", ""),
     r"omit\w*|misspecif\w+|endogen\w+|measurement error|prior|posterior|true model": (MOMENTS, ""),
@@ -107,6 +114,14 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"eigen\w+": ("λ", ""),
     r"(?:unit|basis|coordinate) vectors?": ("e", ""),
 }
+GRAM = "X'X"
+COLUMN_SUMS = "X'1"
+_SPELLED_OUT = {  # by a hypothesis of this kind
+    GRAM: _words(r"ortho\w+|special case"),
+    COLUMN_SUMS: _words(r"cente?red"),
+    "model": _words(r"omit\w*|true model"),
+}
+_OF_ANOTHER_MATRIX = re.compile(r"⟨[A-WZ][^⟩]*⟩[^⟨⟦,.]{0,40}orthonormal columns")
 _UP_TO_CONSTANTS = _words(
     r"(?:up to|ignoring|dropping|omitting|apart from) (?:\w+ ){0,2}constants?"
 )
@@ -123,11 +138,21 @@ def cue_for(text: str, place: int) -> Cue:
         cue, matches[-1][0].lower(), text[matches[-1].end() : place], after
     ):
         cue = Cue.CLAIM
+    if _is_main_clause(text[:place], after):
+        cue = Cue.CLAIM
     return (
         Cue.MENTION
         if cue is Cue.CLAIM and _DENIED_AFTER.match(after) and not _harmless(after)
         else cue
     )
+
+
+def _is_main_clause(before: str, after: str) -> bool:
+    """In "With e = y − Xb, X'e = 0" the last formula is what the sentence asserts."""
+    opens = re.fullmatch(
+        r"(?:With|For|Under|\w+ing) [^⟦,]*(?:⟦\d+⟧(?: and )?)+ ?,[ ,]*(?:⟦\d+⟧[ ,]*)*", before
+    )
+    return bool(opens) and not _CUES[Cue.CLAIM].search(after)
 
 
 @lru_cache(maxsize=1)
@@ -147,7 +172,8 @@ def _reaches(cue: Cue, word: str, between: str, after: str) -> bool:
         return True
     clause = re.sub(r"(?<=⟧)[ ,]+(?:and\b)?|[ ,]+(?:and ?)(?=⟦|$)", " ", between)
     if cue in (Cue.SUPPOSE, Cue.SOLVE):
-        return "," not in clause and (cue is Cue.SUPPOSE or ":" not in clause)
+        may_list = cue is Cue.SUPPOSE and (word not in ("if", "when") or not clause.strip(" :"))
+        return "," not in clause and (may_list or ":" not in clause)
     return bool(_LIST_OF_FORMULAS.fullmatch(between))
 
 
@@ -173,15 +199,19 @@ def unread_condition(text: str) -> str:
 
 def settings(text: str) -> list[Doubt]:
     """Words that move the section away from the standard model."""
+    text = _OF_ANOTHER_MATRIX.sub("", text)
     return [
         Doubt(
             f"the text speaks of “{plain(match[0])}”, which hatlab does not model",
             frozenset({about}),
             suspends,
             is_setting=bool(_SETS_THE_SCENE.search(text)),
+            until=next(
+                (kind for kind, words in _SPELLED_OUT.items() if words.search(match[0])), ""
+            ),
         )
         for pattern, (about, suspends) in _SETTINGS.items()
-        if (match := _words(pattern).search(text))
+        for match in _words(pattern).finditer(text)
     ]
 
 

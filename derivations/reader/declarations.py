@@ -24,7 +24,7 @@ from derivations.reader.meanings import (
     descriptions,
 )
 from derivations.reader.names import Name, formula, shown
-from derivations.reader.reading import Reading
+from derivations.reader.reading import Reading, size_key
 from derivations.reader.scope import Doubt, Scope
 
 _PROPERTY_WORDS = {
@@ -37,6 +37,8 @@ _PROPERTY_WORDS = {
     r"full[- ](?:column[- ])?rank|non-?zero": ("of full column rank",),
     r"invertible|non-?singular": ("invertible",),
     r"orthogonal(?! to)|orthonormal": ("orthogonal",),
+    r"diagonal(?! (?:entr|element|of))": ("diagonal",),
+    r"(?:(?:upper|lower)[- ])?triangular": ("triangular",),
     r"symmetric": ("symmetric",),
     r"idempotent": ("idempotent",),
     r"positive": ("positive",),
@@ -53,8 +55,9 @@ _END_OF_DESCRIPTION = (
     rf"[.;:?⟦]|,(?! ?(?:and )?{_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
     r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
 )
+_WITHOUT_VERB = rf"(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
 _DESCRIBED_AFTER = re.compile(
-    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|\(?(?=⟪[^⟫]*⟫ ?\)))"
+    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|\(?(?=⟪[^⟫]*⟫ ?\))|{_WITHOUT_VERB})"
     rf"(?P<words>.{{1,200}}?) ?(?={_END_OF_DESCRIPTION})",
     re.IGNORECASE,
 )
@@ -74,7 +77,7 @@ _DEDUCED = re.compile(
 )
 _COUNTS_COLUMNS = re.compile(
     r"⟨([pkK])⟩ (?:(?:is|be|denotes?) the number of )?"
-    r"(?:columns|parameters|(?:regression )?coefficients)"
+    r"(?:(?:linearly )?independent )?(?:columns|parameters|(?:regression )?coefficients)"
 )
 _MODEL_NAMES = frozenset(
     {"X", "y", "Y", "β", "ε", "σ", "σ²", "n", "p", "I", "x_0", "ε_0", "i", "j"}
@@ -94,7 +97,7 @@ def declare(text: str, scope: Scope, line: int) -> str:
     if match := _COUNTS_COLUMNS.search(text):
         count_columns(match[1], scope, line)
     rest = list(text)
-    for declaration in _declarations(text):
+    for declaration in sorted(_declarations(text), key=lambda each: each.name not in _MODEL_NAMES):
         if _declare(declaration, scope, line):
             rest[slice(*declaration.span)] = " " * (declaration.span[1] - declaration.span[0])
     return "".join(rest)
@@ -106,9 +109,11 @@ def _declarations(text: str) -> Iterator[Declaration]:
     for match in _DESCRIBED_BEFORE.finditer(text):
         if _SAYS_SOMETHING.search(words := match["words"].strip()):
             yield from _each_name(match, words + _qualifier(text[match.end() :]))
+    shared = re.search(r", (?:both|each|all) [^.;⟦⟨]*", text)
     for match in _DESCRIBED_AFTER.finditer(text):
         if not _DEDUCED.search(text[: match.start()]):
-            yield from _each_name(match, match["words"].strip())
+            also = shared[0] if shared and match.end() <= shared.start() else ""
+            yield from _each_name(match, match["words"].strip() + also)
 
 
 def _each_name(match: re.Match[str], words: str) -> Iterator[Declaration]:
@@ -166,7 +171,7 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     name, words = declaration.name, declaration.words
     if "_·" in name or re.search(r"_[ij]+$", name):
         return False
-    properties, unknown = _properties(words)
+    properties, unknown = _properties(_with_rank_in_words(words))
     earlier, doubt = _letter_so_far(declaration, scope, line)
     properties |= earlier.properties
     shapes = _shapes(words, scope) or earlier.shapes
@@ -174,12 +179,24 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
         shapes = tuple(shape for shape in shapes if shape[0] == shape[1]) or shapes
     if "orthogonal" in properties and shapes[0][0] != shapes[0][1]:
         properties = properties - {"orthogonal"} | {"of orthonormal columns"}
+    if "diagonal" in properties and shapes[0][0] != shapes[0][1]:
+        properties, unknown = properties - {"diagonal"}, "diagonal"
     if unknown:
         doubt = f"hatlab does not know what “{unknown}” says of {shown(name)}"
     is_random = earlier.random or bool(re.search(r"(?<!non)(?<!non-)random|estimat", words))
     letter = Letter(shapes, frozenset(properties), is_random)
     scope.define(name, Entry(letter, "document", line, doubt))
     return not unknown
+
+
+def _with_rank_in_words(words: str) -> str:
+    """A q×k matrix of rank q has full row rank."""
+    shape = re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words)
+    for size, side in zip(shape.groups(), ("row", "column"), strict=True) if shape else ():
+        words = re.sub(
+            rf"(?:full )?(?:{side} )?rank ⟨{re.escape(size)}⟩", f"full {side} rank", words
+        )
+    return words
 
 
 def _letter_so_far(declaration: Declaration, scope: Scope, line: int) -> tuple[Letter, str]:
@@ -201,6 +218,12 @@ def _properties(words: str) -> tuple[set[str], str]:
     for pattern, properties in _PROPERTY_WORDS.items():
         words, count = re.subn(rf"\b(?:{pattern})", " ", words, flags=re.I)
         found.update(properties * bool(count))
+    if "diagonal" in found:
+        words = re.sub(
+            r"\b(?:entries|elements|singular values|strictly|on|its|diagonal)\b", " ", words
+        )
+    if found - {"positive"}:
+        words = re.sub(r"\bweight(?:s|ing)?\b", " ", words)
     rest = re.sub(
         rf"\b(?:{_PLAIN_WORDS}|{_NOUNS}|with|for)\b|⟪[^⟫]*⟫|[(),-]", " ", words, flags=re.I
     )
@@ -221,9 +244,10 @@ def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
 
 
 def _dimension(written: str, scope: Scope) -> Dim:
-    for letter in re.findall(r"[A-Za-z]", written):
-        if scope.lookup(letter) is None:
-            scope.names[letter] = Entry(Fixed(Size(letter)), "document")
+    for term in re.findall(r"[A-Za-z]\d?", written.replace("_", "")):
+        known = scope.lookup(size_key(term))
+        if known is None or (known.origin == "customary" and isinstance(known.meaning, Defined)):
+            scope.names[size_key(term)] = Entry(Fixed(Size(term)), "document")
     dim = Reading(scope).dimension(written)
     if dim not in scope.sizes and dim != 1:
         scope.sizes.append(dim)

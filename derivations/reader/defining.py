@@ -9,15 +9,18 @@ from dataclasses import replace
 
 from derivations.reader.cues import Cue, is_deduced
 from derivations.reader.declarations import described_quantity
+from derivations.reader.factors import factorise, has_usual_factors
 from derivations.reader.judging import Outcome
+from derivations.reader.letters import guess
 from derivations.reader.links import Link, Side
 from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Unreadable, definitions
 from derivations.reader.names import Name, formula, shown
-from derivations.reader.scope import Scope
+from derivations.reader.scope import Scope, Section
 from derivations.reader.spellings import BAR
 from derivations.reader.syntax import Tree
 
 _TEST_STATISTICS = frozenset({"t", "F", "T", "t_·"})
+_MODEL_LETTERS = frozenset({"X", "y", "Y", "H", "β", "ε", "σ"})
 
 
 def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
@@ -58,17 +61,10 @@ def definition(link: Link) -> Outcome | None:
     entry = link.scope.lookup(name.key, simple=link.view.simple)
     if entry is None:
         return _define(name, link.right, link) if _starts_family(name, link) else None
-    if name.key == "X" and link.brings_new_letters and isinstance(entry.meaning, Fixed):
-        return _factorise(name, link)
+    is_design = name.key == "X" and isinstance(entry.meaning, Fixed)
+    if is_design and (link.brings_new_letters or has_usual_factors(link)):
+        return factorise(name, link)
     return None if isinstance(entry.meaning, Fixed) else _restatement(name, entry, link)
-
-
-def _factorise(name: Name, link: Link) -> Outcome:
-    """X = QR: for this section, all that is built on X is built on the factors."""
-    doubt = f"line {link.line} writes X in terms of other matrices"
-    meaning = Defined(name, link.right.tree, link.latex)
-    link.scope.define(name.key, Entry(meaning, "document", link.line, doubt))
-    return Outcome("given", "writes X in terms of other matrices")
 
 
 def _is_about_itself(link: Link) -> bool:
@@ -175,6 +171,22 @@ def _confirm(name: Name, entry: Entry, link: Link) -> Outcome | None:
     return None
 
 
+def confirm_customs(link: Link) -> None:
+    """A proved PX = X shows that P is the usual one, since it is not true of every P."""
+    written = {*link.left.written, *link.right.written}
+    for key in sorted(written) if written & _MODEL_LETTERS else ():
+        entry = link.scope.lookup(key)
+        if entry and entry.origin == "customary" and entry.doubt and _rests_on_custom(key, link):
+            link.scope.define(key, replace(entry, doubt=""))
+
+
+def _rests_on_custom(key: str, link: Link) -> bool:
+    anything = Section(99, names={key: guess(Name(key), is_vector=False)})
+    scope = replace(link.scope, sections=[*link.scope.sections, anything])
+    outcome = replace(link.view, scope=scope).judge(link.left.tree, link.right.tree)
+    return key in link.left.names | link.right.names and outcome.verdict != "proved"
+
+
 def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:
     """ "Take A = I − H" fixes an arbitrary letter, for this section."""
     if link.cue is Cue.CLAIM and (not link.right.written or link.claim.verdict == "proved"):
@@ -191,6 +203,7 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     scope = link.scope
     earlier = scope.lookup(name.key, simple=link.view.simple)
     _free_parameters(name, scope, link.line)
+    _free_customary_letters(body, link)
     if failure := Side(body.tree, body.view).failure:
         if not (earlier and earlier.origin == "notes" and failure.is_wrong):
             scope.define(name.key, Entry(Unreadable(), "document", link.line))
@@ -201,7 +214,8 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     scope.forget_hypotheses_on(name.key)
     scope.settled.add(name.key)
     meaning = Defined(name, body.tree, link.latex)
-    scope.define(name.key, Entry(meaning, "document", link.line), lasting=lasting)
+    is_simple = link.view.simple and "x" in body.names
+    scope.define(name.key, Entry(meaning, "document", link.line, simple=is_simple), lasting=lasting)
     if earlier and isinstance(earlier.meaning, Unreadable):
         reason = f"line {earlier.line} was not read, so this is taken to define {shown(name)}"
         return Outcome("not-read" if link.cue is Cue.CLAIM else "given", reason)
@@ -216,6 +230,17 @@ def _free_parameters(name: Name, scope: Scope, line: int) -> None:
         entry = scope.lookup(argument)
         if argument in ("b", "θ", "w") and (entry is None or entry.origin == "customary"):
             scope.define(argument, Entry(Letter((("k", 1),)), "document", line))
+
+
+def _free_customary_letters(body: Side, link: Link) -> None:
+    """In β̃ = Cy the C cannot be the usual (X'X)⁻¹, so it is any matrix."""
+    for key in body.written:
+        entry, failure = link.scope.lookup(key), Side(body.tree, body.view).failure
+        is_customary = entry and entry.origin == "customary" and isinstance(entry.meaning, Defined)
+        if is_customary and failure and failure.is_excused:
+            link.scope.define(key, guess(Name(key), is_vector=False))
+            if Side(body.tree, body.view).failure:
+                del link.scope.names[key]
 
 
 def _doubt_dependants(name: Name, scope: Scope, line: int) -> None:

@@ -4,7 +4,7 @@ One proved reading is enough, and the result says what that reading assumed. A s
 only if every reading is wrong and nothing that the reader passed over could make it right.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -12,7 +12,8 @@ from derivations import proofs
 from derivations import records as kernel
 from derivations.expressions import DerivationError, Expr, ShapeError, shape_text
 from derivations.reader.errors import NotRead
-from derivations.reader.meanings import PI
+from derivations.reader.meanings import PI, Letter
+from derivations.reader.names import shown
 from derivations.reader.premises import context_for, notation_used, premise_of
 from derivations.reader.reading import Reading, readings
 from derivations.reader.records import WRONG, Premise, Verdict
@@ -137,7 +138,18 @@ def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
     outcome = Outcome(
         "ill-formed", str(error), premises=premises, shapes=shapes, place=reading.place
     )
-    return outcome.excused(reading.doubts[0]) if reading.doubts else outcome
+    doubts = [*reading.doubts, *_open_sizes(reading, error)]
+    return outcome.excused(doubts[0]) if doubts else outcome
+
+
+def _open_sizes(reading: Reading, error: ShapeError) -> Iterator[str]:
+    """Why a clash with one of the document's own sizes may be the reader's doing."""
+    dims = {dim for shape in error.shapes for dim in shape}
+    if {"p", "k"} <= dims and "columns" not in reading.scope.settled:
+        yield "p may count all the columns of X: say that X is n×p"
+    for key, entry in reading.used.items() if dims - {"n", "k", 1} else ():
+        if isinstance(entry.meaning, Letter) and len(entry.meaning.shapes) > 1:
+            yield f"the size of {shown(key)} is not declared"
 
 
 def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) -> Outcome:

@@ -1,10 +1,10 @@
 """Arbitrary matrices, vectors and scalars: declared ones, and guesses at undeclared ones."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from derivations import functions as fn
-from derivations.expressions import SCALAR, Expr, Shape, Symbol, shape_text
+from derivations.expressions import SCALAR, Dim, Expr, Shape, Symbol, shape_text
 from derivations.reader.meanings import MATRIX_SHAPES, VECTOR_SHAPES, Entry, Letter
 from derivations.reader.names import Name, shown
 from derivations.reader.reading import Reading
@@ -12,6 +12,8 @@ from derivations.statements import Equal, Invertible, Statement, assume
 
 PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
     "symmetric": lambda A: (fn.symmetric(A),),
+    "diagonal": lambda A: (fn.symmetric(A),),
+    "triangular": lambda A: (),
     "skew-symmetric": lambda A: (Equal(A.T, -A),),
     "idempotent": lambda A: (fn.idempotent(A),),
     "invertible": lambda A: (Invertible(A),),
@@ -23,7 +25,10 @@ PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
     "of full column rank": lambda A: (fn.full_column_rank(A),),
     "of full row rank": lambda A: (fn.full_column_rank(A.T),),
 }
-SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if not name.startswith("of "))
+SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if not name.startswith("of ")) - {
+    "triangular"
+}
+PATTERNS = frozenset({"diagonal", "triangular"})  # of zeros, which the kernel does not see
 _RANDOM = re.compile(r"[yYεeuzξηδ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 
 
@@ -34,9 +39,11 @@ def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
     return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
 
 
-def guess(name: Name, *, is_vector: bool) -> Entry:
+def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
     """An undeclared letter is arbitrary, which is enough to prove with and never to refute."""
     shapes = usual_shapes(name.letter, is_vector=is_vector)
+    if VECTOR_SHAPES[0] in shapes:
+        shapes = tuple(dict.fromkeys([*shapes, *((size, 1) for size in sizes)]))
     if name.squared or name.indices:
         shapes = (SCALAR,)
     letter = Letter(shapes, random=bool(_RANDOM.match(name.letter)))
@@ -53,7 +60,8 @@ def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr
         kind = "random" if result.random else "fixed"
         reading.remarks.append(f"{name} is a {kind} {_noun(result.shape)}")
     for feature in sorted(letter.properties):
-        reading.assume(assume(f"{name} is {feature}", *PROPERTIES[feature](result)), line)
+        if statements := PROPERTIES[feature](result):
+            reading.assume(assume(f"{name} is {feature}", *statements), line)
     return result
 
 

@@ -58,6 +58,7 @@ class Entry:
     origin: Literal["notes", "customary", "document", "guess"]
     line: int | None = None
     doubt: str = ""
+    simple: bool = False  # defined in the notation of simple regression
 
 
 @cache

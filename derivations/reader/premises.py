@@ -5,8 +5,10 @@ from itertools import combinations
 
 from derivations import notation as notes
 from derivations.expressions import Covariance, Expectation, Node, Ones, Symbol, Unit, substitute
-from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS
-from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed
+from derivations.reader.arithmetic import ZERO
+from derivations.reader.cues import COLUMN_SUMS, EVERYTHING, GRAM, MEANS, MOMENTS
+from derivations.reader.letters import PATTERNS
+from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed, Letter
 from derivations.reader.names import shown
 from derivations.reader.reading import Reading
 from derivations.reader.records import Premise
@@ -37,16 +39,31 @@ def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     has_means = any(isinstance(node, Expectation) for node in statement.nodes)
     involved = {*reading.used, EVERYTHING, *[MOMENTS] * has_moments, *[MEANS] * has_means}
     doubts = reading.scope.doubts_in_force()
-    reading.doubts += [doubt.reason for doubt in doubts if doubt.about & involved]
-    withdrawn = {doubt.suspends for doubt in doubts}
-    for hypothesis in _relevant(reading, involved):
-        withdrawn.add(hypothesis.replaces)
-        if _suppose(hypothesis, reading) == {notes.X}:
-            withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
+    stated = {_suppose(hypothesis, reading) for hypothesis in _relevant(reading, involved)} - {""}
+    reading.doubts += [d.reason for d in doubts if d.about & involved and d.until not in stated]
+    reading.doubts += _unseen_zeros(statement, reading)
+    withdrawn = stated | {doubt.suspends for doubt in doubts}
+    if stated & {GRAM, COLUMN_SUMS}:
+        withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
     own = [*reading.assumptions.values(), *_distinct_indices(statement)]
     nodes = {node for tree in (statement, *own) for node in tree.nodes}
     usual = _usual(nodes, has_moments=has_moments, simple=reading.simple)
     return [*(assumption for assumption in usual if assumption.name not in withdrawn), *own]
+
+
+def _unseen_zeros(statement: Equal, reading: Reading) -> list[str]:
+    """One matrix can be made diagonal or triangular by a change of basis, if nothing fixes that.
+
+    Entries and the vector of ones do fix it, and so does a second such matrix.
+    """
+    patterned = [
+        f"hatlab does not use that {shown(key)} is {pattern}"
+        for key, entry in reading.used.items()
+        if isinstance(entry.meaning, Letter)
+        for pattern in sorted(entry.meaning.properties & PATTERNS)
+    ]
+    has_basis = any(isinstance(node, Unit | Ones) for node in statement.nodes)
+    return patterned if has_basis or len(patterned) > 1 else []
 
 
 def _usual(nodes: set[Node], *, has_moments: bool, simple: bool) -> Iterator[Assumption]:
@@ -85,8 +102,8 @@ def _relevant(reading: Reading, involved: set[str]) -> list[Hypothesis]:
     ]
 
 
-def _suppose(hypothesis: Hypothesis, reading: Reading) -> set[Node]:
-    """Add the hypothesis to the reading, and return its symbols."""
+def _suppose(hypothesis: Hypothesis, reading: Reading) -> str:
+    """Add the hypothesis to the reading, and say which part of the model it is about, if any."""
     doubts_before = len(reading.doubts)
     reading.doubts.append(f"the hypothesis of line {hypothesis.line} does not fit this step")
     translator = Translator(reading)
@@ -96,7 +113,10 @@ def _suppose(hypothesis: Hypothesis, reading: Reading) -> set[Node]:
     statement = Equal(left, right)
     del reading.doubts[doubts_before]
     reading.assume(assume(text(statement), statement), hypothesis.line)
-    return {node for node in statement.nodes if isinstance(node, Symbol | Ones)}
+    symbols = {node for node in statement.nodes if isinstance(node, Symbol | Ones)}
+    if symbols == {notes.X, notes.ones} and right == ZERO:
+        return COLUMN_SUMS
+    return hypothesis.replaces or GRAM * (symbols == {notes.X})
 
 
 def _distinct_indices(statement: Equal) -> Iterator[Assumption]:

@@ -22,6 +22,8 @@ MOST_ATTEMPTS = 400
 MOST_WORK = 20_000  # trees visited in all attempts
 MOST_NODES = 5_000  # trees visited in one attempt, definitions included
 
+_SIZE_TERM = r"(?:[A-Za-z]\d?|\d{1,3})"
+
 T = TypeVar("T")
 
 
@@ -65,7 +67,8 @@ class Reading:
 
     def dimension(self, written: str) -> Dim:
         """A size such as "p+1" as one of the kernel's dimensions."""
-        if not re.fullmatch(r"(?:[A-Za-z]|\d{1,3})(?:[-+](?:[A-Za-z]|\d{1,3})){0,4}", written):
+        written = written.replace("_", "")
+        if not re.fullmatch(rf"{_SIZE_TERM}(?:[-+]{_SIZE_TERM}){{0,4}}", written):
             raise NotRead(f"hatlab does not read the size {written}")
         terms = re.findall(r"([-+]?)(\w+)", written)
         values = [-self._size(term) if sign == "-" else self._size(term) for sign, term in terms]
@@ -81,12 +84,17 @@ class Reading:
     def _size(self, term: str) -> Expr:
         if term.isdigit():
             return as_expr(int(term))
-        entry = self.lookup(term)
+        entry = self.lookup(size_key(term))
         if entry and isinstance(entry.meaning, Fixed) and entry.meaning.expr.is_scalar:
-            self.used[term] = entry
+            self.used[size_key(term)] = entry
             return entry.meaning.expr
         self.doubts.append(f"the size {term} is not declared")
         return Size(term)
+
+
+def size_key(term: str) -> str:
+    """The name of the size that a shape spells k1 is k_1."""
+    return "_".join(term)
 
 
 def _linear(expr: Expr) -> Counter[str]:

@@ -112,7 +112,7 @@ class Resolver:
         earlier = self.reading.used.get(name.key)
         if sum(entry.origin == "guess" for entry in self.reading.used.values()) > MOST_GUESSES:
             raise NotRead("too many letters are undeclared: say what they are")
-        entry = earlier or letters.guess(name, is_vector=is_vector)
+        entry = earlier or letters.guess(name, is_vector=is_vector, sizes=self.reading.scope.sizes)
         value = self._meaning(name, entry, ())
         if is_vector and value.is_scalar:  # a letter that is transposed anywhere is no scalar
             require_shape(value, ("n", 1), "a transposed letter")

@@ -64,6 +64,8 @@ def _solved_for(link: Link) -> Outcome | None:
 def _claim(link: Link) -> Outcome:
     link.scope.here.has_claims = True
     outcome = link.claim
+    if outcome.verdict == "proved":
+        defining.confirm_customs(link)
     if not (outcome.is_wrong or outcome.is_excused):
         return outcome
     if optimum := solving.at_optimum(link):

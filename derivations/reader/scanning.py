@@ -53,6 +53,7 @@ _TEX_ONLY = re.compile(
     r"(?<!\\)(?:\\\\)*+%[^\n]*|\A.*?\\begin\{document\}|\\end\{document\}.*", re.DOTALL
 )
 _TEX_COMMENT = re.compile(r"(?<!\\)(?P<keep>\\\\)?%[^\n]*")
+_REMARK = re.compile(r"(?<=\s)%[^\n$]*(?=\n)")  # inside a formula, even Markdown has TeX's comments
 _SHORT_WORDS = "am an as at be by do go he if in is it me my no of on or so to up us we ie eg"
 _PRODUCTS = ("He", "Me", "My", "By")  # here more often a matrix times a vector
 _ENGLISH = re.compile(r"[(\"*_]*([A-Za-z][a-z]+(?:['’](?:s|t|ve|re|ll)|-[a-z]+)*)[)\"*_.,;:!?]*")
@@ -82,7 +83,8 @@ def readable_part(text: str, macros: Sequence[Macro], *, is_tex: bool) -> str:
     for macro in macros:
         parts += [text[position : macro.start], _spaces(text[macro.start : macro.end])]
         position = macro.end
-    return _blanked(_TEX_ONLY if is_tex else _MARKDOWN_MARKS, "".join([*parts, text[position:]]))
+    text = _blanked(_TEX_ONLY if is_tex else _MARKDOWN_MARKS, "".join([*parts, text[position:]]))
+    return _FORMULA.sub(lambda formula: _blanked(_REMARK, formula[0]), text)
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:

@@ -35,6 +35,7 @@ class Doubt:
     about: frozenset[str]
     suspends: str = ""  # a standard assumption
     is_setting: bool = False  # stated as a supposition, so it may outlive its section
+    until: str = ""  # the kind of hypothesis that says exactly what the words meant
 
 
 @dataclass(eq=False)
@@ -119,10 +120,8 @@ class Scope:
         return [h for h in stated if not h.replaces or latest[h.replaces] is h][-MOST_HYPOTHESES:]
 
     def doubt(self, doubt: Doubt) -> None:
-        if all(
-            doubt.about != known.about or doubt.suspends != known.suspends
-            for known in self.here.doubts
-        ):
+        known = {(each.about, each.suspends, each.until) for each in self.here.doubts}
+        if (doubt.about, doubt.suspends, doubt.until) not in known:
             self.here.doubts.append(doubt)
 
     def doubts_in_force(self) -> list[Doubt]:

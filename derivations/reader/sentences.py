@@ -19,7 +19,7 @@ from derivations.reader.tokens import Token, tokenize
 
 LONGEST_SENTENCE = 2_000  # characters; past it the rest is read as a new sentence
 
-_SIZE = r"\(?(?:[a-zNKT]|\d+)(?: ?[-+] ?(?:[a-z]|\d+))*\)?"
+_SIZE = r"\(?(?:[a-zNKTJLMG]\d?|\d+)(?: ?[-+] ?(?:[a-zK]\d?|\d+))*\)?"
 _TYPED_SHAPE = re.compile(
     rf"(?<![\w⟬⟦])({_SIZE})(?: ?[x×] ?| by |-by-| ?\\times ?)({_SIZE})(?![\w⟭⟧])"
 )

@@ -11,6 +11,7 @@ from derivations.reader.calculus import has_derivative
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome, View
 from derivations.reader.links import Link, Side
+from derivations.reader.meanings import Defined
 from derivations.reader.names import formula
 from derivations.reader.scope import Hypothesis, Scope, Section
 
@@ -22,6 +23,8 @@ _AT_ESTIMATE = {"β": notes.b, "b": notes.b}
 def note_derivative(link: Link) -> None:
     """Remember a derivative in its worked-out form, in case it is set to zero."""
     if has_derivative(link.left.tree) and not has_derivative(link.right.tree):
+        if link.right.shape is not None and 1 not in link.right.shape:
+            return  # a Hessian
         is_worked_out = not link.right.is_zero and link.claim.verdict == "proved"
         link.scope.here.derivative = link.right.tree if is_worked_out else None
 
@@ -40,7 +43,7 @@ def at_optimum(link: Link) -> Outcome | None:
     """For a link that is false as an identity: whether it is meant to hold at the optimum."""
     section, names = link.scope.here, link.left.names | link.right.names
     is_about_data = "y" in names and "ε" not in names and "E" not in link.left.written
-    if not (names & _UNKNOWNS and is_about_data) or link.claim.verdict == "ill-formed":
+    if not (_unknowns(link) and is_about_data) or link.claim.verdict == "ill-formed":
         return None
     if not (section.solving or _looks_like_normal_equations(link)):
         return None
@@ -54,6 +57,18 @@ def at_optimum(link: Link) -> Outcome | None:
     if not outcomes or (link.cue is Cue.SOLVE and section.derivative is None):
         return Outcome("undecided", "no identity: it may be an equation to be solved")
     return next((outcome for outcome in outcomes if not outcome.is_wrong), None)
+
+
+def _unknowns(link: Link) -> frozenset[str]:
+    """Once the document has defined b, or w, it is no longer sought."""
+    names = _UNKNOWNS & (link.left.names | link.right.names)
+    return frozenset(
+        key
+        for key in names
+        if not (entry := link.scope.lookup(key))
+        or entry.origin != "document"
+        or not isinstance(entry.meaning, Defined)
+    )
 
 
 def _looks_like_normal_equations(link: Link) -> bool:

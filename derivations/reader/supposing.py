@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS, Cue, is_introduced
-from derivations.reader.declarations import count_columns, make_random
+from derivations.reader.declarations import count_columns, declare, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
 from derivations.reader.links import Link, Side
@@ -19,6 +19,8 @@ _ERRORS = frozenset({"ε", "u", "e", "η", "w", "v", "ξ"})
 
 def supposition(link: Link) -> Outcome | None:
     """The outcome if this link states part of the model or a hypothesis; otherwise None."""
+    if link.cue in (Cue.TEST, Cue.SUPPOSE):
+        _adopt_target(link)
     if link.cue is Cue.TEST or _fixes_parameter(link):
         about = {"σ²", MOMENTS} if "σ²" in link.left.names else {"β", "β_0", "β_1", MEANS}
         link.scope.doubt(Doubt(f"line {link.line} states a hypothesis", frozenset(about)))
@@ -32,6 +34,14 @@ def supposition(link: Link) -> Outcome | None:
         reason = "false in general; taken as a hypothesis from here on"
         return outcome if is_sure or outcome.is_wrong else Outcome("undecided", reason)
     return None
+
+
+def _adopt_target(link: Link) -> None:
+    """The c of the constraint Aβ = c is any fixed vector of the right length."""
+    name, shape = link.right.name, link.left.shape
+    is_constraint = link.left.written[-1:] == ["β"] and bool(link.left.letters)
+    if is_constraint and name and shape and link.scope.lookup(name.key) is None:
+        link.scope.define(name.key, Entry(Letter((shape,)), "document", link.line))
 
 
 def _fixes_parameter(link: Link) -> bool:
@@ -147,6 +157,8 @@ def suppose(link: Link, *, replaces: str = "") -> Outcome:
         refreshed(link),
         is_covariance=link.left.tree.token.text in ("Var", "Cov") or replaces == "A2",
     )
+    if replaces == "model":
+        _adopt_coefficients(link)
     link = refreshed(link)
     if link.claim.verdict == "proved":
         return Outcome("given", "a hypothesis, which holds anyway")
@@ -181,6 +193,13 @@ def unread_supposition(
     scope.doubt(
         Doubt(reason, frozenset(about), suspends=replaces * (replaces != "model"), is_setting=True)
     )
+
+
+def _adopt_coefficients(link: Link) -> None:
+    """Nor do the Z and γ of y = Xβ + Zγ + ε."""
+    match link.right.written:
+        case ["X", "β", "Z", slopes, _] if not any(map(link.scope.lookup, ("Z", slopes))):
+            declare(f"Let ⟨Z⟩ be ⟪n|q⟫ and ⟨{slopes}⟩ be ⟪q|1⟫.", link.scope, link.line)
 
 
 def _adopt_letters(link: Link, *, is_covariance: bool) -> None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from derivations.reader import spellings as spelled
 from derivations.reader.errors import NotRead
-from derivations.reader.macros import Piece, joined, take_argument
+from derivations.reader.macros import Piece, joined, pieces, take_argument
 
 DEEPEST = 40  # commands inside commands
 OPENING = frozenset({"OPEN", "LBRACE", "LANGLE"})
@@ -28,6 +28,9 @@ _PAIRS = {
 _TRANSPARENT_ENVIRONMENTS = re.compile(r"\\(begin|end)\s*\{(align|split|gather|equation|multl)")
 _STYLING = re.compile(r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|bm|boldsymbol)")
 _DECORATION = re.compile(r"[*+†]|\\(?:ast|star|dagger)|\(-?[a-z]\)|[A-Za-z]{3,}")
+_TRANSPOSE = "|".join(map(re.escape, sorted(spelled.TRANSPOSES - {"t"})))
+_STAR_OR_POWER = r"\*|\\ast|\\star|-1|-?1/2"
+_WITH_TRANSPOSE = re.compile(rf"({_STAR_OR_POWER})(?:{_TRANSPOSE})|(?:{_TRANSPOSE})(\*|-1)")
 
 
 @dataclass(frozen=True)
@@ -266,6 +269,9 @@ class _Lexer:
             self._emit("PRIME")
             minus_one = (Token("MINUS", "-", 0, 0), Token("NUMBER", "1", 0, 0))
             self._emit("POWER", "-1", minus_one)
+        elif both := _WITH_TRANSPOSE.fullmatch(label):  # X^{*\prime} is {X^*}^\prime
+            rest = pieces(f"^{{{both[1] or both[2]}}}'")
+            self.rest.extendleft(p._replace(start=self.start, end=self.end) for p in reversed(rest))
         elif _DECORATION.fullmatch(label) and self.done and self.done[-1].kind in ("NAME", "SUB"):
             mark = "*" if label in ("*", r"\ast", r"\star") else label.lstrip("\\")
             self.done[-1] = replace(

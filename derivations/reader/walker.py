@@ -24,9 +24,16 @@ from derivations.reader.tokens import Token, tokenize
 
 Tokens = Sequence[Token]
 
+LONGEST_HYPOTHESIS = 2  # signs; a longer chain is a derivation, whatever word precedes it
+
 _STATED_MOMENTS = re.compile(
     r"⟨(?P<subject>[^⟩]+)⟩[^⟨.]*? (?:with|has|having) mean(?: vector)? (?P<E>[⟨⟬][^⟩⟭]+[⟩⟭]|zero)"
     r"(?:,? and (?:variance-)?(?:co)?variance(?: matrix)? (?:positive )?(?P<Var>[⟨⟬][^⟩⟭]+[⟩⟭]))?"
+)
+_NAMED_IN_WORDS = re.compile(
+    r"⟨(?P<name>[^⟩]+)⟩ (?:denotes?|be|is|stands? for) (?:the (?:[\w-]+ )??"
+    r"(?:matrix|vector|projection|projector|estimator) |(?<!is ))"
+    r"(?P<body>⟬\d+⟭)(?= ?(?:[.,;]|and|$))"
 )
 _IN_WORDS = re.compile(r" ?(?:minus|plus|times|over|divided|multiplied|squared|transposed?)\b")
 _RESTRICTIONS = frozenset({r"\in", r"\perp", r"\subset", r"\subseteq", "∈", "⊥"})
@@ -67,10 +74,20 @@ class Walker:
         for doubt in cues.settings(text):
             self.scope.doubt(doubt)
         rest = declare(text, self.scope, line)
+        for match in _NAMED_IN_WORDS.finditer(text):
+            self._name(match["name"], _tokens_at(match["body"], sentence), line)
         for match in _STATED_MOMENTS.finditer(text):
             moments = {m: _tokens_at(match[m], sentence) for m in ("E", "Var") if match[m]}
             self._moments(tokenize(pieces(match["subject"])), moments, line)
         return rest
+
+    def _name(self, written: str, body: Tokens, line: int) -> None:
+        """Take "P denotes the projection X(X'X)⁻¹X'" as if it said "let P = ..."."""
+        name = tokenize(pieces(re.sub(r"_(.+)", r"_{\1}", written)))
+        known = self.scope.lookup(written)
+        if known is None or known.origin == "customary" or known.line == line:
+            equation = Equation(name, replace(body[0], kind="DEFINES"), body)
+            self._step(equation, Cue.DEFINE, "", ends=(True, True))
 
     def _comes_first(self, sentence: Sentence, mark: re.Match[str]) -> bool:
         """In "ŷ = Ay, where A = ..." the definition is needed before its use."""
@@ -82,6 +99,8 @@ class Walker:
 
     def _chain(self, chain: Chain, text: str, place: int) -> Iterator[tuple[Equation, Outcome]]:
         cue = cues.cue_for(text, place)
+        if cue is Cue.SUPPOSE and len(chain.signs) > LONGEST_HYPOTHESIS:
+            cue = Cue.CLAIM
         continues = chain.sides[0] is self.last_side
         if not continues:
             self.choices, self.follows_derivative = {}, False
@@ -124,6 +143,9 @@ class Walker:
             {"β_1", "β̂_1"} & labels and {"x_i", "X_i", "x̄"} & labels and not _MULTIPLE & labels
         ):
             self.scope.here.simple = True
+        self.scope.here.simple |= any(
+            entry.simple for entry in map(self.scope.lookup, labels) if entry
+        )
         view = View(self.scope, self.scope.is_simple and not _MULTIPLE & labels, self.choices)
         return Link(Side(left, view), Side(right, view), cue, line, self.latex_of(equation))
 

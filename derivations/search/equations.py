@@ -8,6 +8,7 @@ from derivations.functions import full_column_rank
 from derivations.search import ranks
 from derivations.search.facts import Reach, facts_about
 from derivations.search.goals import Attempts, Search
+from derivations.search.inverses import as_inverse
 from derivations.search.relations import direct, equation, terms_of
 from derivations.search.simplifying import rewrite, simplified
 from derivations.statements import Equal, Order
@@ -33,7 +34,7 @@ def equal(search: Search, goal: Equal) -> Attempts:
         if reach == Reach.STEPS:
             yield from _by_latest_steps(search, goal)
         yield rewrite(goal, facts_about(search, gap, reach), rounds=1)
-    yield _inverse(search, goal)
+    yield as_inverse(search, goal)
     if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):
         yield from _scalar_functions(search, goal)
     yield rewrite(goal, facts_about(search, gap, Reach.STEPS), rounds=MOST_ROUNDS)
@@ -88,20 +89,6 @@ def _substituted(
 
 def _is_gram(expr: Expr) -> bool:
     return isinstance(expr, ex.Product) and expr.left == expr.right.T
-
-
-def _inverse(search: Search, goal: Equal) -> Certificate | None:
-    """B⁻¹ = L follows from LB = I, as B⁻¹ − L = L(BB⁻¹ − I) − (LB − I)B⁻¹."""
-    inverse, candidate = goal.parts
-    if not isinstance(inverse, ex.Inverse):
-        return None
-    identity = ex.Identity(inverse.shape[0])
-    right = search.by(rules.definition, Equal(inverse.of @ inverse, identity), inverse)
-    left = right and search.prove(Equal(candidate @ inverse.of, identity))
-    if not (right and left):
-        return None
-    by_right, by_left = (rules.difference(equation(each)) for each in (right, left))
-    return direct(goal, [right, left], candidate @ by_right, -(by_left @ inverse))
 
 
 def _scalar_functions(search: Search, goal: Equal) -> Attempts:

@@ -7,7 +7,7 @@ from itertools import combinations
 from derivations import expressions as ex
 from derivations.expressions import Expr, Node, UnsupportedError
 from derivations.functions import Cov, E, symmetric
-from derivations.search import ranks
+from derivations.search import inverses, ranks
 from derivations.search.goals import Attempts, Search
 from derivations.search.relations import atoms_of, direct, equation
 from derivations.statements import Distributed, Equal, Independent, Normal, Order
@@ -51,6 +51,8 @@ def _meaning(search: Search, atom: Expr) -> Attempts:
         yield from (
             search.by(rules.spectral, x, atom.of) for x in rules.spectral_equations(atom.of)
         )
+    elif isinstance(atom, ex.Inverse) and (factored := inverses.of_product(search, atom)):
+        yield factored
     else:
         yield from (search.by(rules.definition, x, atom) for x in rules.meaning(atom)[0])
 

@@ -95,7 +95,8 @@ def test_claims(text, expected):
     GP | Let $R = 2H$. Then $R^2 = 4H$.
     NR | $X = \begin{pmatrix} 1 & x_{11} & \cdots \end{pmatrix}$ and $H^2 = 2H$
     GR | The model is $y = X\beta + \varepsilon$. Hence $e'e = y'y$.
-    GGP | Let $X = QR$ with $Q'Q = I$. Then $X'X = R'R$.
+    GGP | Take any estimator $\tilde\beta = Cy$, and write $C = (X'X)^{-1}X'$. Then $E(\tilde\beta) = \beta$.
+    GPP | Let $X^* = 2X$. Then $X^{*\prime}X^* = 4X'X$ and $X^{*T}X = 2X'X$.
     U  | Let $A$ be an $n \times n$ matrix. Hence $H = A$.
     GPU | $F = MSR/MSE$, so $F = \frac{SSR/p}{MSE}$ and $F = SSR/SSE$.
     GR | Let $A$ be an $n \times n$ matrix and put $z = Ay$, with $Var(z) = \sigma^2 A$.
@@ -117,6 +118,19 @@ def test_definitions(text, expected):
     U   | Let $A$ be a stochastic matrix. Then $A\mathbf 1 = \mathbf 1$.
     U   | For any vector $v$ in the column space, $Hv = v$.
     I   | Let $A \in \mathbb{R}^{m \times n}$. Then $AA = A$.
+    R   | Let $A$ be $q \times k$ of rank $q$. Then $AA' = I$.
+    R   | Let $Z$ be $n \times k_1$ and $g$ a $k_1 \times 1$ vector. Then $HZg = Zg$.
+    R   | Let $W$ be a diagonal matrix of positive weights. Then $HW = WH$.
+    U   | Let $A$ be a $q \times n$ matrix and $S$ be symmetric. Then $A'SA = A'A$.
+    U   | Let $A$ be a $q \times p$ matrix. Then $E(A\hat\beta) = A\beta$.
+    P   | Here $X$ has $p$ linearly independent columns, so $\operatorname{tr} H = p$.
+    PR  | Here $G$ denotes the matrix $I - 2H$. Then $G^2 = I$ and $G^3 = I$.
+    PR  | We know that $MX = 0$. So $M^2 = 2M$.
+    PU  | We know that $(My)' = y'M'$. So $M^2 = 2M$.
+    PRU | Let $W$ be a diagonal $n \times n$ matrix. Then $W' = W$, $WH = HW$ and $\mathbf 1'W\mathbf 1 = tr(W)$.
+    U   | Let $A$ and $B$ be diagonal $n \times n$ matrices. Then $AB = BA$.
+    U   | Let $D$ be an $n \times k$ diagonal matrix. Then $D'D = I$.
+    GPR | Let $A$ be an invertible $k \times k$ matrix and $Z = XA$. Then $Z(Z'Z)^{-1}Z' = H$ and $(Z'Z)^{-1}Z'y = A\hat\beta$.
     P   | Let $Q$ be an orthogonal matrix. Then $QQ' = I$.
     P   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = B^{-1}A^{-1}$.
     R   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = A^{-1}B^{-1}$.
@@ -132,6 +146,19 @@ def test_declarations(text, expected):
     GR  | If $X'X = I$, $\hat\beta = 2X'y$.
     R   | If $X$ has full rank, $\hat\beta = X'y$.
     U   | If the predictors are unrelated, $\hat\beta = X'y$.
+    R   | If we multiply by $X$ on the right, $HX = 2X$.
+    GR  | The centred design is $Z = X - \mathbf 1\mathbf 1'X/n$. Also $H^2 = 2H$.
+    U   | The predictors are centred. Then $\hat\beta_0 = \bar y$.
+    GR  | Let $A$ be $q \times k$. We impose $A\beta = c$. Then $E(A\hat\beta) = 2c$.
+    R   | It satisfies the constraint: $HX = 2X$.
+    PPR | We check the condition $H^3 = H^2 = H = 2H$.
+    R   | In this case $H^2 = 2H$.
+    R   | This is so when there is an intercept: $H\mathbf 1 = 0$.
+    GR  | With $r = y - \hat y$, $r = Hy$.
+    GGP | With $A'A = I$, $B'B = I$, we get $A'AB'B = I$.
+    GR  | The design has orthonormal columns. Suppose $X'X = I$. Then $H = 2XX'$.
+    GP  | Suppose the columns are centred. That is, assume $X'\mathbf 1 = 0$. Then $H\mathbf 1 = 0$.
+    GR  | Suppose the true model is $y = X\beta + Z\gamma + \varepsilon$. Then $E(\hat\beta) = \beta$.
     R   | Taking expectations, $E(\hat\beta) = 2\beta$.
     R   | Let us compute $H^2 = 2H$.
     U   | Under the assumed model $E(\hat\beta) = 2\beta$.
@@ -154,6 +181,18 @@ def test_hypotheses(text, expected):
 
 
 @cases(r"""
+    GGP  | Let $X = QR$ with $Q'Q = I$. Then $X'X = R'R$.
+    GPR  | Let $X = QR$, where $Q$ has orthonormal columns. Then $H = QQ'$ and $\hat\beta = RQ'y$.
+    GU   | Let $X = QR$. Then $QQ' = I$.
+    GP   | Let $X = QR$, where $Q$ is orthogonal. Then $QQ' = I$.
+    GU   | Take the thin factorisation $X = QR$. Then $H\mathbf 1 = \mathbf 1$.
+    GPPR | Take the thin SVD $X = UDV'$. Then $H = UU'$, $\hat\beta = VD^{-1}U'y$ and $X'X = VDV'$.
+""")
+def test_factorisations(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
     G    | $X'X\beta = X'y$
     GG   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = (X'X)^{-1}X'y$.
     GR   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = X'XX'y$.
@@ -170,6 +209,7 @@ def test_equations_to_solve(text, expected):
     P  | \begin{align} (I - H)^2 &= I - H \\ &\quad - H + H^2 \end{align}
     PP | \begin{align} H^2 &= H & H' &= H \end{align}
     PPP | \begin{align} H^2X &= HX && \text{since } H^2 = H \\ &= X \end{align}
+    PP | \begin{align} H^2 &= HH % by definition¶\\ &= H \end{align}
     PP | $$H^2 = HH$$ $$= H$$
     P  | $$(I - H)^2 = I - 2H$$ $$+ H^2$$
     P  | (I - H)^2 = I - 2H¶  + H^2
