@@ -1,7 +1,6 @@
 """Synthetic classes, from a Canvas download to the gradebook and every page."""
 
 import json
-import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -63,7 +62,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         hatlab.assignment.new(root / "hw")
-        header = ["class", "through", "seconds", "processor ms a student", "largest process, MB"]
+        header = ["class", "through", "seconds", "ms a student", "largest process, MB"]
         print_table(header, _rows(root))
 
 
@@ -77,11 +76,11 @@ def _rows(root: Path) -> Iterator[list[object]]:
         ("Python", in_python, ("the command", _by_command)),
     ):
         download = _download(root, files)
-        start, busy = time.perf_counter(), sum(os.times()[:4])
+        start = time.perf_counter()
         scored, megabytes = grade(root, download)
-        seconds, busy = time.perf_counter() - start, sum(os.times()[:4]) - busy
+        seconds = time.perf_counter() - start
         assert scored == len(files)
-        each = round(1000 * busy / scored)
+        each = round(1000 * seconds / scored)
         yield [f"{scored:,} in {language}", way, f"{seconds:.1f}", each, megabytes]
 
 
