@@ -145,6 +145,8 @@ def _all_hold(statements: Iterable[Statement], value: Evaluator[Ball]) -> bool:
     try:
         for statement in statements:
             require(statement, value)
+            if isinstance(statement, Order) and statement.strict:  # Rounding noise is not > 0.
+                require(Invertible(statement.left - statement.right), value)
     except (MismatchError, UndefinedError):
         return False
     return True

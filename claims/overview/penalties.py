@@ -42,7 +42,7 @@ def posterior_mean(design: Design, y: Array, lam: float) -> Array:
 
 def two_penalties(sample: Sample) -> Values:
     lighter = 2.0 ** sample.generator("λ").integers(-3, 6)
-    return {lam: lighter, mu: 2 * lighter, R: np.eye(sample.k)[:, [*range(sample.k), -1]]}
+    return {lam: lighter, mu: 2 * lighter, R: np.eye(sample.k)[:, [*range(sample.k), 1]]}
 
 
 gap = Equal(

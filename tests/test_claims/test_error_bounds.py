@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import localcontext
 
 import numpy as np
@@ -8,7 +9,11 @@ from hypothesis import strategies as st
 from claims.evidence.balls import PRECISION, Ball
 from claims.evidence.blocks import Block
 from claims.evidence.evaluation import Evaluator
+from claims.evidence.properties import Trial
 from claims.evidence.relations import MismatchError, require
+from claims.evidence.samples import Sample
+from claims.implementation import REFERENCE
+from claims.ledger import CLAIMS
 from claims.scenes import SMALL_X
 from derivations.functions import exp, gradient, log, rank, sqrt, tr
 from derivations.notation import SST, C, H, S, X, b, beta, i, j, r_i, y
@@ -63,3 +68,10 @@ def test_false_statements_are_objected_to(false):
     values = {X: SMALL_X, y: np.arange(7) ** 3, j: 1}
     with localcontext(PRECISION), pytest.raises(MismatchError):
         require(false, Evaluator(Ball, values))
+
+
+def test_a_perfect_fit_does_not_pass_for_one_with_a_positive_sum_of_squares():
+    groups = np.column_stack([np.ones(5), np.eye(4)[[0, 0, 3, 2, 1], 1:]])
+    perfect = replace(CLAIMS["anova-is-regression"].evidence[0], pinned={X: groups})
+    sample = Sample(groups, np.array([-0.8, -0.8, 2.5, 3.0, 4.6]))
+    assert Trial(perfect, REFERENCE).run(sample) is None
