@@ -3,14 +3,15 @@ r"""Derivatives, in their several layouts: \frac{∂S}{∂β}, \frac{∂}{∂β}
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from derivations import notation as notes
 from derivations.expressions import Derivative, Expr, Named, Symbol, substitute
 from derivations.reader.errors import NotRead
-from derivations.reader.meanings import INTERCEPT, PREDICTOR, SLOPE
-from derivations.reader.names import Name, formula, name_of, peeled, shown
+from derivations.reader.meanings import INTERCEPT, PREDICTOR, SLOPE, Defined
+from derivations.reader.names import Name, arguments_of, formula, name_of, peeled, shown
 from derivations.reader.reading import Restart
 from derivations.reader.syntax import Tree, parse
 
@@ -30,7 +31,8 @@ def derivative_at_front(translator: Translator, factors: Factors) -> tuple[Expr,
     """The derivative that these factors begin with, and the factors left over."""
     core, scripts = peeled(factors[0])
     if core.kind == "NABLA":
-        label = next((parse(s.inner) for s in scripts if s.kind == "SUB"), formula("β"))
+        label = next((parse(s.inner) for s in scripts if s.kind == "SUB"), None)
+        label = label or _own_variable(translator, factors[1:])
         order = 1 + any(script.kind == "POWER" for script in scripts)
         return _derivative(translator, factors[1:], [label] * order), ()
     if core.kind == "PARTIAL":
@@ -44,6 +46,19 @@ def derivative_at_front(translator: Translator, factors: Factors) -> tuple[Expr,
     if len(top) == 1:
         return _derivative(translator, factors[1:], _variables(bottom)), ()
     return _derivative(translator, top[1:], _variables(bottom)), factors[1:]
+
+
+def _own_variable(translator: Translator, operand: Factors) -> Tree:
+    """What a bare ∇ differentiates in: the θ of f(θ), and otherwise β."""
+    name = name_of(operand[0]) if operand else None
+    entry = translator.reading.lookup(replace(name, arguments=("β",)).key) if name else None
+    if not (entry and isinstance(entry.meaning, Defined)):
+        if not any(token.text == "β" for tree in operand for token in tree.leaves()):
+            translator.reading.doubts.append("∇ may be taken in another variable than β")
+        return formula("β")
+    if len(operand) > 1 and operand[1].kind == "bracket":
+        return arguments_of(operand[1])[0]
+    return formula(entry.meaning.name.arguments[0])
 
 
 def _factors(braced: Tree) -> Factors:

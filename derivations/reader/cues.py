@@ -54,6 +54,7 @@ _CUES = {
         r"then|so|hence|thus|therefore|gives?|giving|yields?|yielding|impl(?:y|ies)|since|because"
         r"|shows?|prove|verify|get|obtain|(?:we|one) (?:have|has|find|see|know)|follows?|becomes?"
         r"|recall|note|notice|observe|using|leads?|leaves?|reduces?|simplifies|consequently|but"
+        r"|(?:can|may) (?:\w+ )?write"
         r"|(?:it|this|estimat\w+|solution) (?:\w+ )?(?:satisf\w+|meets|obeys)(?: the \w+)?"
     ),
 }
@@ -72,6 +73,8 @@ _INTRODUCES = re.compile(
     r"|⟧|^)[ ,:(]*$",
     re.IGNORECASE,
 )
+_THAT_IS = r"\bi\.e\.|\bthat is|\bmeaning(?: that)?|\bwhich means(?: that)?|\bin other words"
+_THEN_FORMULAS = r"(?:[ ,:]|and\b|⟦\d+⟧)*$"
 _OPTIMISES = _words(
     r"(?:set|setting|equat\w+)\b[^.]{0,80}(?:zero|0|⟦\d+⟧)|solv(?:e|ing)|normal equations?"
     r"|first[- ]order condition\w*|FOCs?|stationary|critical point|substitut\w+ ⟨[βb]\S*⟩|plug\w*"
@@ -191,6 +194,8 @@ def unread_condition(text: str) -> str:
     for match in _CONDITION.finditer(text):
         if match[1].startswith(" we ") and re.match(r"[ ,]*⟦[^.]*\bthen\b", text[match.end() :]):
             continue  # "if we rescale, z = 3y, then": the formula says what the words mean
+        if re.search(r"\b(?:split|decomposed?|written?) (?:\S+ )?(?:as|into) ⟬", match[1]):
+            continue
         unknown_words = _HARMLESS.sub("", re.sub(r"⟨(?!H_)[^⟩]*⟩", "", match[1]))
         if re.search(r"[A-Za-z]{2}|[⟬⟨]", unknown_words):
             return plain(match[0])
@@ -222,6 +227,19 @@ def plain(text: str) -> str:
 def is_introduced(words: str) -> bool:
     """Whether a supposing word stands right before the formula, leaving no doubt of its reach."""
     return bool(_INTRODUCES.search(words))
+
+
+def spells_out(words: str) -> bool:
+    """Whether a formula after these words restates something that the sentence supposes."""
+    restates = re.search(rf"(?i)(?:\bso(?: that)?|{_THAT_IS}){_THEN_FORMULAS}", words)
+    return bool(
+        restates
+        and re.search(r"(?i)\b(?:suppose|assume|let|if)\b[^⟦]*$", words[: restates.start()])
+    )
+
+
+def says_the_same(words: str) -> bool:
+    return bool(re.search(rf"(?i)(?:{_THAT_IS}){_THEN_FORMULAS}", words))
 
 
 def is_deduced(words: str) -> bool:

@@ -33,6 +33,9 @@ _PROPERTY_WORDS = {
     r"positive[- ]definite|s?p\.?d\b\.?|covariance(?= matri)": ("positive definite",),
     r"orthogonal project\w+|perpendicular project\w+": ("symmetric", "idempotent"),
     r"(?:with|having) orthonormal columns|orthonormal columns": ("of orthonormal columns",),
+    r"(?:(?:made(?: up)?|consist(?:s|ing)|formed|composed) (?:of|from) |contain(?:s|ing) )?"
+    r"(?:some(?: of the)?|a subset of the|(?:the first )?⟨\w⟩(?: of the)?) columns of ⟨X⟩"
+    r"|submatrix of ⟨X⟩": ("part of X", "of full column rank"),
     r"full[- ]row[- ]rank": ("of full row rank",),
     r"full[- ](?:column[- ])?rank|non-?zero": ("of full column rank",),
     r"invertible|non-?singular": ("invertible",),
@@ -43,6 +46,7 @@ _PROPERTY_WORDS = {
     r"idempotent": ("idempotent",),
     r"positive": ("positive",),
 }
+_SHAPE = re.compile(r"⟪([^|]*)\|([^⟫]*)⟫")
 _NOUNS = r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
 _PLAIN_WORDS = (
     r"a|an|any|the|two|three|all|every|each|some|both|also|and|of|arbitrary|general|given|known|real"
@@ -145,11 +149,17 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
         return True
     is_general = _SAYS_SOMETHING.search(words)
     is_new = is_general and declaration.introduces and not words.startswith("the ")
+    is_new = is_new or (is_open and _is_oblong(words))  # as no customary matrix is
     if known is None or is_own_letter or (is_new and not _defined_here(known, line)):
         return _declare_letter(declaration, scope, line) if is_general or is_own_letter else False
     if declaration.introduces and not _defined_here(known, line) and known.origin != "notes":
         scope.define(name, Entry(Unreadable(), "document", line))
     return False
+
+
+def _is_oblong(words: str) -> bool:
+    shape = _SHAPE.search(words)
+    return shape is not None and shape[2] not in (shape[1], "1")
 
 
 def _defined_here(known: Entry, line: int) -> bool:
@@ -179,6 +189,8 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
         shapes = tuple(shape for shape in shapes if shape[0] == shape[1]) or shapes
     if "orthogonal" in properties and shapes[0][0] != shapes[0][1]:
         properties = properties - {"orthogonal"} | {"of orthonormal columns"}
+    if "part of X" in properties and len(shapes) > 1:
+        shapes = (("n", _dimension("q", scope)),)
     if "diagonal" in properties and shapes[0][0] != shapes[0][1]:
         properties, unknown = properties - {"diagonal"}, "diagonal"
     if unknown:
@@ -191,7 +203,7 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
 
 def _with_rank_in_words(words: str) -> str:
     """A q×k matrix of rank q has full row rank."""
-    shape = re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words)
+    shape = _SHAPE.search(words)
     for size, side in zip(shape.groups(), ("row", "column"), strict=True) if shape else ():
         words = re.sub(
             rf"(?:full )?(?:{side} )?rank ⟨{re.escape(size)}⟩", f"full {side} rank", words
@@ -231,7 +243,7 @@ def _properties(words: str) -> tuple[set[str], str]:
 
 
 def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
-    if match := re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words):
+    if match := _SHAPE.search(words):
         try:
             return ((_dimension(match[1], scope), _dimension(match[2], scope)),)
         except NotRead:
@@ -256,7 +268,7 @@ def _dimension(written: str, scope: Scope) -> Dim:
 
 def _describe_model(name: str, words: str, scope: Scope, line: int) -> bool:
     """Of the model's own letters, only the way of counting rows and columns can be declared."""
-    match = re.search(r"⟪([^|]*)\|([^⟫]*)⟫", words)
+    match = _SHAPE.search(words)
     if match and name == "X":
         if match[1].isalpha():
             scope.names[match[1]] = Entry(Fixed(notes.n), "document", line)

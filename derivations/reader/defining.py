@@ -63,7 +63,7 @@ def definition(link: Link) -> Outcome | None:
         return _define(name, link.right, link) if _starts_family(name, link) else None
     is_design = name.key == "X" and isinstance(entry.meaning, Fixed)
     if is_design and (link.brings_new_letters or has_usual_factors(link)):
-        return factorise(name, link)
+        return factorise(link)
     return None if isinstance(entry.meaning, Fixed) else _restatement(name, entry, link)
 
 
@@ -85,7 +85,8 @@ def _names_result(link: Link) -> bool:
     """As in rank(A) = r. A new name that appears on the left too is just an undeclared letter."""
     name = link.right.name
     assert name is not None
-    is_sole = name.letter not in link.left.written and not name.arguments and not name.squared
+    is_met = name.letter in link.left.written or name.key in link.left.names
+    is_sole = not (is_met or name.arguments or name.squared)
     is_derived = link.left.failure is None and link.cue is not Cue.SUPPOSE
     is_moment = link.left.tree.token.text in ("E", "Var", "Cov") and link.is_first
     return (
@@ -205,7 +206,8 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     _free_parameters(name, scope, link.line)
     _free_customary_letters(body, link)
     if failure := Side(body.tree, body.view).failure:
-        if not (earlier and earlier.origin == "notes" and failure.is_wrong):
+        is_slip = failure.is_wrong and earlier is not None and _stays(earlier, link)
+        if not is_slip:
             scope.define(name.key, Entry(Unreadable(), "document", link.line))
         return failure
     if earlier and earlier.origin == "document":
@@ -222,6 +224,11 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     if earlier and earlier.origin != "customary":
         return Outcome("given", f"redefines {shown(name)}: it no longer has its earlier meaning")
     return Outcome("given", f"defines {shown(name)}")
+
+
+def _stays(earlier: Entry, link: Link) -> bool:
+    """Whether a name keeps its meaning after an ill-formed formula for it."""
+    return earlier.origin == "notes" or (earlier.origin == "document" and link.cue is Cue.CLAIM)
 
 
 def _free_parameters(name: Name, scope: Scope, line: int) -> None:

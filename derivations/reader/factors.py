@@ -25,7 +25,7 @@ def _usual_features(link: Link) -> tuple[str, ...]:
     return next((each for names, each in _USUAL.items() if re.fullmatch(names, letters)), ())
 
 
-def factorise(name: Name, link: Link) -> Outcome:
+def factorise(link: Link) -> Outcome:
     """The thin form is taken, but a step is wrong only if the text rules out the full one."""
     _count_columns_by_factor(link)
     factors = {key: _declared(key, link) for key in link.right.written}
@@ -34,9 +34,22 @@ def factorise(name: Name, link: Link) -> Outcome:
     if usual and _can_be_thin(list(factors.values()), link.words):
         doubt = "" if _is_said_thin(list(factors.values()), link.words) else doubt
         _settle(dict(zip(factors, usual, strict=True)), link, doubt)
-    meaning = Defined(name, link.right.tree, link.latex)
-    link.scope.define(name.key, Entry(meaning, "document", link.line, doubt))
+    meaning = Defined(Name("X"), link.right.tree, link.latex)
+    link.scope.define("X", Entry(meaning, "document", link.line, doubt))
     return Outcome("given", "writes X in terms of other matrices")
+
+
+def reopen(link: Link | None, text: str) -> bool:
+    """Forget what was guessed of the factors, if this sentence speaks of them."""
+    design = link and link.scope.lookup("X")
+    if not (link and design and design.doubt and design.line == link.line):
+        return False
+    if not any(f"⟨{key}⟩" in text for key in link.right.written):
+        return False
+    for key in link.right.written:
+        if (entry := link.scope.names.get(key)) and entry.doubt == design.doubt:
+            del link.scope.names[key]
+    return True
 
 
 def _count_columns_by_factor(link: Link) -> None:

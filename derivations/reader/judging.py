@@ -132,7 +132,7 @@ def _in_general(proved: Outcome, reading: Reading, general: Reading) -> Outcome:
 
 def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
     """The clash of the reading that got furthest."""
-    reading, error = max(clashes, key=lambda clash: (not clash[0].doubts, clash[0].visited))
+    reading, error = max(clashes, key=lambda clash: (clash[0].visited, not clash[0].doubts))
     shapes = tuple(map(shape_text, error.shapes))
     premises = tuple(notation_used(reading))
     outcome = Outcome(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from derivations import functions as fn
+from derivations import notation as notes
 from derivations.expressions import SCALAR, Dim, Expr, Shape, Symbol, shape_text
 from derivations.reader.meanings import MATRIX_SHAPES, VECTOR_SHAPES, Entry, Letter
 from derivations.reader.names import Name, shown
@@ -23,12 +24,11 @@ PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
     "orthogonal": lambda A: (fn.orthonormal_columns(A), fn.orthonormal_columns(A.T)),
     "of orthonormal columns": lambda A: (fn.orthonormal_columns(A),),
     "of full column rank": lambda A: (fn.full_column_rank(A),),
+    "part of X": lambda A: (Equal(notes.H @ A, A),),
     "of full row rank": lambda A: (fn.full_column_rank(A.T),),
 }
-SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if not name.startswith("of ")) - {
-    "triangular"
-}
-PATTERNS = frozenset({"diagonal", "triangular"})  # of zeros, which the kernel does not see
+SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if "of " not in name) - {"triangular"}
+PATTERNS = frozenset({"diagonal", "triangular", "part of X"})  # the kernel sees only consequences
 _RANDOM = re.compile(r"[yYεeuzξηδ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 
 

@@ -14,6 +14,7 @@ from derivations.reader.syntax import Tree
 COLUMNS = "k_X"  # the number of columns of X, whatever a document means by k and p
 PI = Symbol("π", latex=r"\pi")
 PREDICTOR = Symbol("x", "n")
+NEW_PREDICTOR = Symbol("x₀", latex="x_0")
 INTERCEPT = Symbol("β₀", latex=r"\beta_0")
 SLOPE = Symbol("β₁", latex=r"\beta_1")
 
@@ -113,4 +114,5 @@ def standard() -> dict[str, Entry]:
 @cache
 def simple_regression() -> dict[str, Entry]:
     sizes = _fixed(p=Named("p", as_expr(1)), **{COLUMNS: as_expr(2)})
-    return {**_fixed(x=PREDICTOR, β_0=INTERCEPT, β_1=SLOPE), **sizes, **_defined("simple")}
+    letters = _fixed(x=PREDICTOR, x_0=NEW_PREDICTOR, β_0=INTERCEPT, β_1=SLOPE)
+    return {**letters, **sizes, **_defined("simple")}

@@ -9,7 +9,7 @@ from derivations.reader.arithmetic import ZERO
 from derivations.reader.cues import COLUMN_SUMS, EVERYTHING, GRAM, MEANS, MOMENTS
 from derivations.reader.letters import PATTERNS
 from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed, Letter
-from derivations.reader.names import shown
+from derivations.reader.names import formula, shown
 from derivations.reader.reading import Reading
 from derivations.reader.records import Premise
 from derivations.reader.scope import Hypothesis
@@ -41,18 +41,30 @@ def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     doubts = reading.scope.doubts_in_force()
     stated = {_suppose(hypothesis, reading) for hypothesis in _relevant(reading, involved)} - {""}
     reading.doubts += [d.reason for d in doubts if d.about & involved and d.until not in stated]
-    reading.doubts += _unseen_zeros(statement, reading)
+    reading.doubts += _unseen_patterns(statement, reading)
     withdrawn = stated | {doubt.suspends for doubt in doubts}
     if stated & {GRAM, COLUMN_SUMS}:
         withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
-    own = [*reading.assumptions.values(), *_distinct_indices(statement)]
+    distinct = list(_distinct_indices(statement))
+    own = [*reading.assumptions.values(), *distinct]
     nodes = {node for tree in (statement, *own) for node in tree.nodes}
     usual = _usual(nodes, has_moments=has_moments, simple=reading.simple)
-    return [*(assumption for assumption in usual if assumption.name not in withdrawn), *own]
+    kept = [assumption for assumption in usual if assumption.name not in withdrawn]
+    return [*_on_factors(kept, reading), *reading.assumptions.values(), *distinct]
 
 
-def _unseen_zeros(statement: Equal, reading: Reading) -> list[str]:
-    """One matrix can be made diagonal or triangular by a change of basis, if nothing fixes that.
+def _on_factors(usual: list[Assumption], reading: Reading) -> list[Assumption]:
+    """After X = QR the model is y = QRβ + ε, and what is assumed of X is assumed of the factors."""
+    design = reading.lookup("X")
+    if not (design and isinstance(design.meaning, Defined) and notes.MODEL in usual):
+        return usual
+    mean = Translator(reading).expression(formula("X")) @ notes.beta
+    model = assume(notes.MODEL.name, Equal(notes.y, mean + notes.eps))
+    return [model, *(each for each in usual if each not in (notes.MODEL, notes.RANK, notes.INT))]
+
+
+def _unseen_patterns(statement: Equal, reading: Reading) -> list[str]:
+    """A change of basis gives any one matrix its pattern, if nothing fixes the basis.
 
     Entries and the vector of ones do fix it, and so does a second such matrix.
     """

@@ -10,7 +10,7 @@ from derivations.reader import defining, solving, supposing
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome
 from derivations.reader.links import Link, Side
-from derivations.reader.names import shown
+from derivations.reader.names import formula, shown
 
 
 def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
@@ -82,7 +82,14 @@ def _may_be_condition(link: Link) -> bool:
     """ "... so DX = 0", in a passage that asks what D has to satisfy."""
     own = link.left.letters & set(link.left.written)
     is_fitting = link.claim.verdict != "ill-formed"
-    return bool(own) and is_fitting and not link.right.letters and link.scope.here.constraining
+    is_plain = not link.right.letters or (link.is_first and link.is_last and _is_linear(link))
+    return bool(own) and is_fitting and is_plain and link.scope.here.constraining
+
+
+def _is_linear(link: Link) -> bool:
+    """As a'X = c' is: one letter times X on the left, and one letter on the right."""
+    written = link.left.written
+    return len(written) == 2 and "X" in written and len(link.right.written) == 1
 
 
 def _doubt(link: Link) -> str:
@@ -104,4 +111,5 @@ def _may_be_other_estimator(link: Link) -> bool:
     entry = link.scope.lookup("β̂")
     is_standard = entry is not None and entry.origin == "notes"
     is_written = "β̂" in link.left.written + link.right.written
-    return is_standard and is_written and link.scope.here.solving and bool(link.letters - {"b"})
+    letters = link.letters - {"b"} - Side(formula("X"), link.view).letters
+    return is_standard and is_written and link.scope.here.solving and bool(letters)

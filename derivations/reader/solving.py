@@ -42,7 +42,8 @@ def stationary_point(link: Link, *, follows_derivative: bool) -> Outcome | None:
 def at_optimum(link: Link) -> Outcome | None:
     """For a link that is false as an identity: whether it is meant to hold at the optimum."""
     section, names = link.scope.here, link.left.names | link.right.names
-    is_about_data = "y" in names and "ε" not in names and "E" not in link.left.written
+    is_moment = any(token.text in ("E", "Var", "Cov") for token in link.left.tree.leaves())
+    is_about_data = "y" in names and "ε" not in names and not is_moment
     if not (_unknowns(link) and is_about_data) or link.claim.verdict == "ill-formed":
         return None
     if not (section.solving or _looks_like_normal_equations(link)):

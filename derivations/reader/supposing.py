@@ -3,7 +3,15 @@
 import re
 from dataclasses import replace
 
-from derivations.reader.cues import EVERYTHING, MEANS, MOMENTS, Cue, is_introduced
+from derivations.reader.cues import (
+    EVERYTHING,
+    MEANS,
+    MOMENTS,
+    Cue,
+    is_introduced,
+    says_the_same,
+    spells_out,
+)
 from derivations.reader.declarations import count_columns, declare, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
@@ -15,6 +23,7 @@ from derivations.reader.scope import Doubt, Hypothesis, Scope
 _PARAMETERS = frozenset({"β", "σ"})
 SIZES = frozenset({"n", "p", "k", "N", "K"})
 _ERRORS = frozenset({"ε", "u", "e", "η", "w", "v", "ξ"})
+_PERHAPS_SUPPOSED = Outcome("undecided", "false in general; taken as a hypothesis from here on")
 
 
 def supposition(link: Link) -> Outcome | None:
@@ -27,13 +36,25 @@ def supposition(link: Link) -> Outcome | None:
         return Outcome("given", "a hypothesis")
     if outcome := _size(link) or _model(link):
         return outcome
+    if spells_out(link.words) and _is_condition(link) and link.claim.verdict != "proved":
+        return _spelled_out(link)
     is_condition = link.cue is Cue.ASIDE and _is_condition(link)
     if link.cue is Cue.SUPPOSE or (link.cue is Cue.DEFINE and link.is_first) or is_condition:
         is_sure = is_condition or is_introduced(link.words) or not link.claim.is_wrong
         outcome = suppose(link)
-        reason = "false in general; taken as a hypothesis from here on"
-        return outcome if is_sure or outcome.is_wrong else Outcome("undecided", reason)
+        return outcome if is_sure or outcome.is_wrong else _PERHAPS_SUPPOSED
     return None
+
+
+def _spelled_out(link: Link) -> Outcome:
+    """ "Let P be a projection, i.e. P² = P": the equation says what the words meant."""
+    is_unexplained = link.is_first and link.claim.is_wrong
+    outcome = suppose(link)
+    for key in link.left.letters:
+        entry = link.scope.lookup(key)
+        if entry and entry.origin == "document" and says_the_same(link.words):
+            link.scope.define(key, replace(entry, doubt=""))
+    return _PERHAPS_SUPPOSED if is_unexplained and not outcome.is_wrong else outcome
 
 
 def _adopt_target(link: Link) -> None:

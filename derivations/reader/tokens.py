@@ -19,6 +19,7 @@ OPENING = frozenset({"OPEN", "LBRACE", "LANGLE"})
 CLOSING = frozenset({"CLOSE", "RBRACE", "RANGLE"})
 
 _WORD = re.compile("|".join(sorted(spelled.WORDS, key=len, reverse=True)))
+_IS_PRODUCT = re.compile(r"SS[\^']")  # S times S′, not a sum of squares
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _PAIRS = {
     **dict.fromkeys([":=", "=:"], "DEFINES"),
@@ -27,7 +28,7 @@ _PAIRS = {
 }
 _TRANSPARENT_ENVIRONMENTS = re.compile(r"\\(begin|end)\s*\{(align|split|gather|equation|multl)")
 _STYLING = re.compile(r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|bm|boldsymbol)")
-_DECORATION = re.compile(r"[*+†]|\\(?:ast|star|dagger)|\(-?[a-z]\)|[A-Za-z]{3,}")
+_DECORATION = re.compile(r"[*+†0]|\\(?:ast|star|dagger)|\(-?[a-z]\)|[A-Za-z]{3,}")
 _TRANSPOSE = "|".join(map(re.escape, sorted(spelled.TRANSPOSES - {"t"})))
 _STAR_OR_POWER = r"\*|\\ast|\\star|-1|-?1/2"
 _WITH_TRANSPOSE = re.compile(rf"({_STAR_OR_POWER})(?:{_TRANSPOSE})|(?:{_TRANSPOSE})(\*|-1)")
@@ -125,7 +126,7 @@ class _Lexer:
         elif number := _NUMBER.match(ahead):
             self._take(number[0])
             self._emit("NUMBER", number[0])
-        elif word := _WORD.match(ahead):
+        elif (word := _WORD.match(ahead)) and not _IS_PRODUCT.match(ahead):
             self._take(word[0])
             self._word(spelled.WORDS[word[0]])
         else:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from derivations.reader import cues, roles, supposing, unread
+from derivations.reader import cues, factors, roles, supposing, unread
 from derivations.reader.calculus import has_derivative
 from derivations.reader.chains import EQUALITIES, Chain, Equation
 from derivations.reader.cues import MOMENTS, Cue
@@ -48,6 +48,7 @@ class Walker:
         self.choices: Mapping[Hashable, int] = {}  # that proved the previous step
         self.follows_derivative = False
         self.last_side: Tokens = ()
+        self.factorisation: Link | None = None  # the latest X = QR
 
     def visit(self, item: Sentence | Heading) -> Iterator[tuple[Equation, Outcome]]:
         if isinstance(item, Heading):
@@ -73,7 +74,10 @@ class Walker:
         section.simple |= cues.says_simple_regression(text)
         for doubt in cues.settings(text):
             self.scope.doubt(doubt)
+        factorisation = self.factorisation if factors.reopen(self.factorisation, text) else None
         rest = declare(text, self.scope, line)
+        if factorisation:
+            factors.factorise(replace(factorisation, words=f"{factorisation.words} {text}"))
         for match in _NAMED_IN_WORDS.finditer(text):
             self._name(match["name"], _tokens_at(match["body"], sentence), line)
         for match in _STATED_MOMENTS.finditer(text):
@@ -132,6 +136,8 @@ class Walker:
         self.follows_derivative |= has_derivative(link.left.tree) or equation.sign.text == "set"
         outcome = roles.verdict_on(link, follows_derivative=self.follows_derivative)
         self.choices = outcome.choices
+        if link.left.written == ["X"] and factors.has_usual_factors(link):
+            self.factorisation = link
         return outcome
 
     def _link(self, equation: Equation, cue: Cue, line: int) -> Link:

@@ -91,6 +91,10 @@ def test_claims(text, expected):
     GP | Let $M = H$. Then $MX = X$.
     NN | Let $M = \operatorname{diag}(y)$. Then $MX = 0$.
     GP | With $y = X\beta + e$ we get $E(e'e) = n\sigma^2$.
+    GPP | Let $f(\theta) = \|X\theta - y\|^2$. Then $\nabla f(\theta) = 2X'(X\theta - y)$ and $\nabla^2 f = 2X'X$.
+    GP | Let $M^0 = I - \frac1n \mathbf 1\mathbf 1'$. Then $M^0\mathbf 1 = 0$.
+    P  | In simple regression $Var(Y_0 - \hat Y_0) = \sigma^2(1 + 1/n + (x_0 - \bar x)^2/S_{xx})$.
+    GR | Let $G = I - H$. We can also write $G = I + H$.
     G  | $SSE = 12.5$
     GP | Let $R = 2H$. Then $R^2 = 4H$.
     NR | $X = \begin{pmatrix} 1 & x_{11} & \cdots \end{pmatrix}$ and $H^2 = 2H$
@@ -131,6 +135,9 @@ def test_definitions(text, expected):
     U   | Let $A$ and $B$ be diagonal $n \times n$ matrices. Then $AB = BA$.
     U   | Let $D$ be an $n \times k$ diagonal matrix. Then $D'D = I$.
     GPR | Let $A$ be an invertible $k \times k$ matrix and $Z = XA$. Then $Z(Z'Z)^{-1}Z' = H$ and $(Z'Z)^{-1}Z'y = A\hat\beta$.
+    P   | Let $S$ be an $n \times n$ matrix. Then $tr(SS') = tr(S'S)$.
+    U   | Let $A$ be a matrix. Then $AH = SS_1 + X$.
+    PRU | Let $Z$ be a submatrix of $X$. Then $HZ = Z$, $HZ = 2Z$ and $Z(Z'Z)^{-1}Z'\mathbf 1 = \mathbf 1$.
     P   | Let $Q$ be an orthogonal matrix. Then $QQ' = I$.
     P   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = B^{-1}A^{-1}$.
     R   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = A^{-1}B^{-1}$.
@@ -159,6 +166,9 @@ def test_declarations(text, expected):
     GR  | The design has orthonormal columns. Suppose $X'X = I$. Then $H = 2XX'$.
     GP  | Suppose the columns are centred. That is, assume $X'\mathbf 1 = 0$. Then $H\mathbf 1 = 0$.
     GR  | Suppose the true model is $y = X\beta + Z\gamma + \varepsilon$. Then $E(\hat\beta) = \beta$.
+    UP  | Let $a$ and $c$ be vectors. Suppose $a'y$ is unbiased, so that $a'X = c'$. Then $E(a'y) = c'\beta$.
+    GGR | Let $A$ be an $n \times n$ projection matrix, i.e. $A^2 = A = A'$. Then $A'A = 2A$.
+    U   | Let $A$ be a symmetric $n \times n$ matrix, so $A' = -A$.
     R   | Taking expectations, $E(\hat\beta) = 2\beta$.
     R   | Let us compute $H^2 = 2H$.
     U   | Under the assumed model $E(\hat\beta) = 2\beta$.
@@ -183,6 +193,9 @@ def test_hypotheses(text, expected):
 @cases(r"""
     GGP  | Let $X = QR$ with $Q'Q = I$. Then $X'X = R'R$.
     GPR  | Let $X = QR$, where $Q$ has orthonormal columns. Then $H = QQ'$ and $\hat\beta = RQ'y$.
+    GR   | Let $X = QR$. Here $Q$ is $n \times p$. Then $\hat\beta = RQ'y$.
+    GP   | Let $X = QR$. Here $Q$ is an $n \times n$ orthogonal matrix. Then $QQ' = I$.
+    GPPR | Take the thin factorisation $X = QR$. Then $E(y) = QR\beta$, $E(SSE) = (n - p - 1)\sigma^2$ and $E(\hat\beta) = R\beta$.
     GU   | Let $X = QR$. Then $QQ' = I$.
     GP   | Let $X = QR$, where $Q$ is orthogonal. Then $QQ' = I$.
     GU   | Take the thin factorisation $X = QR$. Then $H\mathbf 1 = \mathbf 1$.
