@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from math import inf
+from time import thread_time
 
 from derivations.counterexamples import counterexample, formula
 from derivations.expressions import DerivationError, UnsupportedError, unfold
@@ -26,10 +28,16 @@ def prove(
     statement: Statement, given: Sequence[Assumption] = (), steps: Sequence[Statement] = ()
 ) -> Verdict:
     """Prove each step in turn, and then the statement. Later steps may use earlier ones."""
+    return _prove(statement, given, steps, inf)
+
+
+def _prove(
+    statement: Statement, given: Sequence[Assumption], steps: Sequence[Statement], seconds: float
+) -> Verdict:
     goals = [*(step for step in steps if step != statement), statement]
     proved: list[Step] = []
     try:
-        search = _search(given, goals)
+        search = _search(given, goals, seconds)
         for goal in goals:
             proved.append(_step(search, goal, given))
     except _GIVE_UP as error:
@@ -40,32 +48,49 @@ def prove(
 
 
 def decide(
-    statement: Statement, context: Sequence[Assumption] = (), *, assume_defined: bool = False
+    statement: Statement,
+    context: Sequence[Assumption] = (),
+    *,
+    assume_defined: bool = False,
+    seconds: float = inf,
 ) -> Verdict:
     """Proved, refuted or undecided, with no steps to follow.
 
     With `assume_defined`, an inverse, root or logarithm that cannot be shown to exist is
     assumed to, and is listed among the assumptions; an exact instance must still allow it.
+    The search for a proof ends after `seconds` of processor time, and so does that for existence.
     """
     if assume_defined:
-        context = [*context, *_unproved_conditions(statement, context)]
-    return prove(statement, context)
+        context = [*context, *_unproved_conditions(statement, context, seconds)]
+    return _prove(statement, context, (), seconds)
 
 
-def _unproved_conditions(statement: Statement, context: Sequence[Assumption]) -> list[Assumption]:
+def _unproved_conditions(
+    statement: Statement, context: Sequence[Assumption], seconds: float
+) -> list[Assumption]:
     added: list[Assumption] = []
     try:
-        for condition in conditions(statement):
-            if not _search([*context, *added], [statement]).prove(unfold(condition)):
+        needed = list(conditions(statement))
+        for condition in needed:
+            search = _search([*context, *added], [statement], seconds / len(needed))
+            if not _shows(search, condition):
                 added.append(assume(text(condition), condition))
     except _GIVE_UP:
         pass  # the same obstacle is met, and reported, when the statement is tried
     return added
 
 
-def _search(given: Sequence[Assumption], goals: Sequence[Statement]) -> Search:
+def _shows(search: Search, condition: Statement) -> bool:
+    try:
+        return bool(search.prove(unfold(condition)))
+    except OutOfWorkError:
+        return False
+
+
+def _search(given: Sequence[Assumption], goals: Sequence[Statement], seconds: float) -> Search:
     roomy = (each for each in instances(given, *goals) if each.sizes["n"] > each.sizes["k"] > 1)
-    return Search(TACTICS, given, list(islice(roomy, 1)))
+    samples = list(islice(roomy, 1))
+    return Search(TACTICS, given, samples, thread_time() + seconds)
 
 
 def _step(search: Search, goal: Statement, given: Sequence[Assumption]) -> Step:

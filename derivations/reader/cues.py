@@ -52,7 +52,8 @@ _CUES = {
     Cue.ASIDE: _words(rf"(?:where|with|here|write|writing|for|at|satisf\w+|under){_NEXT}"),
     Cue.CLAIM: _words(
         r"then|so|hence|thus|therefore|gives?|giving|yields?|yielding|impl(?:y|ies)|since|because"
-        r"|shows?|prove|verify|get|obtain|(?:we|one) (?:have|has|find|see|know)|follows?|becomes?"
+        r"|shows?|prove|verify|get|obtain|follows?|becomes?"
+        r"|(?:we|one) (?:have|has|find|see|know|recover|conclude|deduce)"
         r"|recall|note|notice|observe|using|leads?|leaves?|reduces?|simplifies|consequently|but"
         r"|(?:can|may) (?:\w+ )?write"
         r"|(?:it|this|estimat\w+|solution) (?:\w+ )?(?:satisf\w+|meets|obeys)(?: the \w+)?"

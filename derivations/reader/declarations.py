@@ -52,14 +52,18 @@ _PLAIN_WORDS = (
     r"a|an|any|the|two|three|all|every|each|some|both|also|and|of|arbitrary|general|given|known|real"
     r"|fixed|constants?|non-?random|non-?stochastic|deterministic|square|random|column|design|data"
     r"|model|size|order|dimensions?|conformable|compatible|same|coefficients?|parameters?|valued|new"
+    r"|inputs|observations|covariates|regressors|predictors|test|another|other"
 )
 _ADJECTIVE = rf"(?:{'|'.join(_PROPERTY_WORDS)}|{_PLAIN_WORDS}|{_NOUNS}|⟪[^⟫]*⟫)"
 _NAMES = r"(?P<names>⟨[^⟩]+⟩(?:(?: ?,? and | ?, )⟨[^⟩]+⟩){0,8})"
 _END_OF_DESCRIPTION = (
-    rf"[.;:?⟦]|,(?! ?(?:and )?{_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
+    rf"[.;:?⟦]|,(?! ?(?:and )?(?!and\b){_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
     r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
 )
-_WITHOUT_VERB = rf"(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
+_WITHOUT_VERB = (  # "and γ a vector", "and D diagonal", "denote by j the vector of ones"
+    rf"(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
+    r"|(?<=by ⟨.⟩ )(?=the )"
+)
 _DESCRIBED_AFTER = re.compile(
     rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|\(?(?=⟪[^⟫]*⟫ ?\))|{_WITHOUT_VERB})"
     rf"(?P<words>.{{1,200}}?) ?(?={_END_OF_DESCRIPTION})",
@@ -122,7 +126,7 @@ def _declarations(text: str) -> Iterator[Declaration]:
 
 def _each_name(match: re.Match[str], words: str) -> Iterator[Declaration]:
     before = match.string[: match.start()]
-    introduces = bool(_INTRODUCED.search(before) or re.match(r"(?i)any|all|every", words))
+    introduces = bool(_INTRODUCED.search(before) or re.match(r"(?i)any|all|every|given", words))
     for name in re.findall(r"⟨([^⟩]+)⟩", match["names"]):
         yield Declaration(name, words, introduces, match.span())
 
@@ -137,7 +141,7 @@ def _qualifier(after: str) -> str:
 
 def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     name, words = declaration.name, declaration.words
-    if name in _MODEL_NAMES:
+    if name in _MODEL_NAMES and not (name in "ij" and "of ones" in words):
         return _describe_model(name, words, scope, line)
     known = scope.lookup(name)
     is_own_letter = known is not None and isinstance(known.meaning, Letter)
@@ -195,6 +199,10 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
         properties, unknown = properties - {"diagonal"}, "diagonal"
     if unknown:
         doubt = f"hatlab does not know what “{unknown}” says of {shown(name)}"
+    if re.match(r"(?i)the ", words) and not (
+        declaration.introduces or scope.lookup(name) or "⟪" in words
+    ):
+        doubt = f"{shown(name)} is not declared: say what it is"
     is_random = earlier.random or bool(re.search(r"(?<!non)(?<!non-)random|estimat", words))
     letter = Letter(shapes, frozenset(properties), is_random)
     scope.define(name, Entry(letter, "document", line, doubt))

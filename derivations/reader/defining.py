@@ -5,8 +5,10 @@ formula brings in letters that have nothing to do with the old meaning, or it is
 meaning that textbooks use. Otherwise a slip in "H = ..." would pass for a definition.
 """
 
+import re
 from dataclasses import replace
 
+from derivations.expressions import SCALAR
 from derivations.reader.cues import Cue, is_deduced
 from derivations.reader.declarations import described_quantity
 from derivations.reader.factors import factorise, has_usual_factors
@@ -20,6 +22,7 @@ from derivations.reader.spellings import BAR
 from derivations.reader.syntax import Tree
 
 _TEST_STATISTICS = frozenset({"t", "F", "T", "t_·"})
+_REUSED_SIZES = frozenset({"N", "k", "p"})  # which also name matrices and vectors
 _MODEL_LETTERS = frozenset({"X", "y", "Y", "H", "β", "ε", "σ"})
 
 
@@ -37,7 +40,8 @@ def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
     if name.squared:
         return is_new(replace(name, squared=False), scope, simple=simple)
     if name.letter.endswith(BAR) and not name.label:
-        return not (known(name.letter[:-1]) or name.letter[0] == "x")
+        is_matrix = name.letter[0].isupper() and name.letter[0] not in "XY"
+        return is_matrix or not (known(name.letter[:-1]) or name.letter[0] == "x")
     is_position = name.indices or (name.label.isdigit() and name.letter[0] in "βy")
     is_entry = is_position and (known(name.letter) or name.letter in ("x", "X"))
     is_root = known(replace(name, squared=True).key) and not name.letter.isupper()
@@ -64,6 +68,9 @@ def definition(link: Link) -> Outcome | None:
     is_design = name.key == "X" and isinstance(entry.meaning, Fixed)
     if is_design and (link.brings_new_letters or has_usual_factors(link)):
         return factorise(link)
+    is_array = link.right.shape not in (None, SCALAR)
+    if name.key in _REUSED_SIZES and isinstance(entry.meaning, Fixed) and is_array:
+        return _define(name, link.right, link)
     return None if isinstance(entry.meaning, Fixed) else _restatement(name, entry, link)
 
 
@@ -196,7 +203,9 @@ def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:
         return _define(name, link.right, link)
     doubt = "" if link.right.written else f"line {link.line} gives {shown(name)} one value"
     meaning = Defined(name, link.right.tree, link.latex)
-    link.scope.here.names[name.key] = Entry(meaning, "document", link.line, doubt)
+    is_passing = not link.right.written and re.search(r"(?i)\b(?:when|if|for|at) $", link.words)
+    names = link.scope.passing if is_passing else link.scope.here.names
+    names[name.key] = Entry(meaning, "document", link.line, doubt)
     return Outcome("given", f"gives {shown(name)} a value")
 
 

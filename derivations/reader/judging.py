@@ -27,9 +27,11 @@ from derivations.typeset import text
 
 MOST_READINGS = 6  # well-formed ones that are put to the kernel
 MOST_STALLED = 2  # of those, how many may use up its limit of work
+MOST_SECONDS = 2.5  # of processor time, in the search for one proof
 
 # The kernel knows only that π is positive, so a counterexample gives it some other value.
 _PI = kernel.Formula("π (as a letter)", r"\pi \text{ (as a letter)}")
+_COLUMN_COUNTS = ("p", "d", "K", "k+1", "d+1", "K+1")  # that other books use
 _UNREADABLE = (NotRead, DerivationError, RecursionError)
 
 
@@ -145,8 +147,9 @@ def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
 def _open_sizes(reading: Reading, error: ShapeError) -> Iterator[str]:
     """Why a clash with one of the document's own sizes may be the reader's doing."""
     dims = {dim for shape in error.shapes for dim in shape}
-    if {"p", "k"} <= dims and "columns" not in reading.scope.settled:
-        yield "p may count all the columns of X: say that X is n×p"
+    if "k" in dims and "columns" not in reading.scope.settled:
+        counts = (count for count in _COLUMN_COUNTS if count in dims)
+        yield from (f"X may have {count} columns: declare its size" for count in counts)
     for key, entry in reading.used.items() if dims - {"n", "k", 1} else ():
         if isinstance(entry.meaning, Letter) and len(entry.meaning.shapes) > 1:
             yield f"the size of {shown(key)} is not declared"
@@ -191,7 +194,8 @@ def _is_unusual(premise: Premise, reading: Reading) -> bool:
 @lru_cache(maxsize=4096)
 def _verdict(statement: Equal, context: tuple[Assumption, ...]) -> kernel.Verdict:
     """To write an inverse is to suppose that it exists: that is granted, and listed, if need be."""
-    return proofs.decide(statement, [*context, *_divisors(statement)], assume_defined=True)
+    given = [*context, *_divisors(statement)]
+    return proofs.decide(statement, given, assume_defined=True, seconds=MOST_SECONDS)
 
 
 def _divisors(statement: Equal) -> list[Assumption]:

@@ -60,6 +60,7 @@ class Scope:
     hypotheses: list[Hypothesis] = field(default_factory=list)
     sizes: list[Dim] = field(default_factory=lambda: ["n", "k"])
     settled: set[str] = field(default_factory=set)  # standard names that the document confirmed
+    passing: dict[str, Entry] = field(default_factory=dict)  # for this sentence only
 
     @property
     def here(self) -> Section:
@@ -83,6 +84,12 @@ class Scope:
         if section.level > 8:  # the parts of one problem work towards one solution
             self.here.derivative = section.derivative or self.here.derivative
 
+    def end_sentence(self) -> None:
+        """The value in "when λ = 0" lapses, as if its section had ended."""
+        if self.passing:
+            self.closed = [*self.closed, Section(0, self.passing)][-REMEMBERED_SECTIONS:]
+            self.passing = {}
+
     def reopened(self) -> Iterator[Scope]:
         """This scope as it would be if a recent section's suppositions still held."""
         for section in reversed(self.closed):
@@ -90,7 +97,7 @@ class Scope:
             yield Scope(sections, [], self.names, self.hypotheses, self.sizes, self.settled)
 
     def lookup(self, key: str, *, simple: bool = False) -> Entry | None:
-        tables = [section.names for section in reversed(self.sections)]
+        tables = [self.passing, *(section.names for section in reversed(self.sections))]
         tables += [self.names, simple_regression() if simple else {}, standard()]
         return next((table[key] for table in tables if key in table), None)
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from derivations.expressions import SCALAR
 from derivations.reader.cues import (
     EVERYTHING,
     MEANS,
@@ -92,6 +93,8 @@ def _size(link: Link) -> Outcome | None:
             return Outcome("given", f"X has {written} independent columns")
         return None
     if left.name is None or left.name.key not in SIZES or not link.is_first:
+        return None
+    if link.right.shape not in (None, SCALAR):
         return None
     if {left.name.key, written} in ({"p", "k+1"}, {"k", "p+1"}):
         count_columns(written, scope, link.line)
@@ -185,7 +188,7 @@ def suppose(link: Link, *, replaces: str = "") -> Outcome:
         return Outcome("given", "a hypothesis, which holds anyway")
     if link.claim.verdict == "ill-formed" and link.left.name is None:
         return link.claim
-    has_index = any(name.indices for name in _names_within(link))
+    has_index = any(name.indices and name.letter != "I" for name in _names_within(link))
     if link.left.failure or link.right.failure or link.claim.shapes or has_index:
         unread_supposition(link.scope, link.line, link.letters, replaces=replaces)
         return Outcome("given", "a hypothesis that hatlab cannot use")

@@ -65,11 +65,12 @@ class Walker:
                 item.chains[int(mark[1])], item.text, mark.start()
             ):
                 yield equation, outcome.excused(doubt) if doubt else outcome
+        self.scope.end_sentence()
 
     def _take_in(self, sentence: Sentence) -> str:
         """Note what the words say; return those that were not declarations."""
         text, section, line = sentence.text, self.scope.here, self.line_of(sentence.start)
-        section.solving |= cues.seeks_optimum(text)
+        section.solving |= cues.seeks_optimum(self._without_definitions(sentence))
         section.constraining |= cues.constrains(text)
         section.simple |= cues.says_simple_regression(text)
         for doubt in cues.settings(text):
@@ -84,6 +85,15 @@ class Walker:
             moments = {m: _tokens_at(match[m], sentence) for m in ("E", "Var") if match[m]}
             self._moments(tokenize(pieces(match["subject"])), moments, line)
         return rest
+
+    def _without_definitions(self, sentence: Sentence) -> str:
+        """ "Setting Z = ..." solves nothing, if Z is new."""
+
+        def kept(mark: re.Match[str]) -> str:
+            name = name_in(sentence.chains[int(mark[1])].sides[0])
+            return "" if is_new(name, self.scope) else mark[0]
+
+        return re.sub(r"[Ss]et(?:ting)? ⟦(\d+)⟧", kept, sentence.text)
 
     def _name(self, written: str, body: Tokens, line: int) -> None:
         """Take "P denotes the projection X(X'X)⁻¹X'" as if it said "let P = ..."."""

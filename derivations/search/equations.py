@@ -17,6 +17,7 @@ from derivations.trusted.certificates import Certificate
 
 MOST_ROUNDS = 3
 LATEST_STEPS = 3
+LONGEST_NUMERATOR = 2_000  # terms; SymPy cannot be stopped once it has begun to multiply out
 
 
 def equal(search: Search, goal: Equal) -> Attempts:
@@ -95,6 +96,8 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
     """Rewrite the matrices, then leave the roots and logarithms to SymPy."""
     gap = rules.difference(goal)
     rest = simplified(search, gap)
+    if _fraction_size(rest)[0] > LONGEST_NUMERATOR:
+        return
     if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
         facts = facts_about(search, gap - rest, Reach.MODEL)
         if steps := rewrite(Equal(gap, rest), facts, rounds=1):
@@ -102,6 +105,22 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
             yield direct(goal, [steps, identity], *terms)
     if not all(isinstance(side, ex.Power) for side in goal.parts):
         yield search.by(rules.equal_squares, goal)
+
+
+def _fraction_size(scalar: Expr) -> tuple[int, int]:
+    """About how many terms its numerator and denominator have, once it is one fraction."""
+    match scalar:
+        case ex.Sum(left, right) | ex.Product(left, right) if left.is_scalar:
+            (a, b), (c, d) = _fraction_size(left), _fraction_size(right)
+            return (a * d + c * b if isinstance(scalar, ex.Sum) else a * c), b * d
+        case ex.Inverse(of):
+            return _fraction_size(of)[::-1]
+        case ex.Power(of, exponent):
+            top, bottom = (size ** abs(exponent) for size in _fraction_size(of))
+            return (top, bottom) if exponent > 0 else (bottom, top)
+        case ex.Apply("sqrt" | "abs", (of,)):
+            return _fraction_size(of)
+    return 1, 1
 
 
 def _signs(search: Search, scalar: Expr) -> tuple[Order, ...]:

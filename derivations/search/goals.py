@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
+from time import thread_time
 from typing import Any, TypeAlias, TypeVar
 
 from derivations.expressions import DerivationError, unfold
@@ -20,13 +22,14 @@ Kind = TypeVar("Kind", bound=Statement)
 
 
 class OutOfWorkError(Exception):
-    """The work limit, which counts goals and so does not depend on the machine, was reached."""
+    """The limit on goals, or a deadline if one was set, was reached."""
 
 
 class Search:
     """What is known, and what has been tried. Every statement here is unfolded.
 
     `samples` are instances of the assumptions. A goal that fails at one is not pursued.
+    `deadline` is a reading of the processor's clock, which a busy machine does not bring closer.
     """
 
     def __init__(
@@ -34,9 +37,11 @@ class Search:
         tactics: Mapping[type[Statement], Tactic],
         given: Sequence[Assumption],
         samples: Sequence[Instance],
+        deadline: float = inf,
     ) -> None:
         self.tactics = tactics
         self.samples = samples
+        self.deadline = deadline
         hypotheses = (unfold(each) for assumption in given for each in assumption.statements)
         self.assumed = [Certificate(each, ASSUMED) for each in dict.fromkeys(hypotheses)]
         self.steps: list[Certificate] = []
@@ -82,7 +87,7 @@ class Search:
 
     def _attempt(self, goal: Statement) -> Certificate | None:
         self._work += 1
-        if self._work > MOST_GOALS:
+        if self._work > MOST_GOALS or thread_time() > self.deadline:
             raise OutOfWorkError
         self._open.append(goal)
         try:

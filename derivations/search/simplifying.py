@@ -13,6 +13,7 @@ from derivations.search.facts import Reach, facts_about
 from derivations.search.goals import Search
 from derivations.search.relations import (
     ONE,
+    Monomial,
     Relation,
     Terms,
     Use,
@@ -152,13 +153,19 @@ def _unsigned(value: sympy.Expr) -> list[sympy.Expr]:
 def form_matrix(search: Search, scalar: Expr, vector: Expr, reach: Reach) -> Expr:
     """The symmetric A for which the scalar is v'Av, if there is one."""
     free = ex.Symbol("the vector of a quadratic form", vector.shape[0])
-    form = ex.substitute(
-        expression_of(reduced(search, scalar, reach), scalar.shape), {vector: free}
-    )
+    terms = reduced(search, scalar, reach)
+    if not all(_is_quadratic(term, vector) for term in terms):
+        raise ex.UnsupportedError("the scalar is not a quadratic form")
+    form = ex.substitute(expression_of(terms, scalar.shape), {vector: free})
     matrix = hessian(form, free) * Fraction(1, 2)
     if isinstance(vector, ex.Unit):  # a constant c is u'(cI)u
         matrix += ex.substitute(form, {free: ex.Zero(*free.shape)}) * ex.Identity(vector.dim)
     matrix = expression_of(terms_of(matrix), matrix.shape)
-    if free in matrix.nodes:
-        raise ex.UnsupportedError("the scalar is not a quadratic form")
     return simplified(search, matrix, min(reach, Reach.DESIGN))
+
+
+def _is_quadratic(term: Monomial, vector: Expr) -> bool:
+    """At most, and with the vector in no inverse or function, whose Hessian would be vast."""
+    loops, word = term
+    holders = [each.expr for each in sum(loops, word) if vector in each.expr.nodes]
+    return holders in ([], [vector], [vector, vector])

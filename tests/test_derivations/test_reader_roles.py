@@ -4,7 +4,9 @@
 
 import pytest
 
+from derivations import notation, proofs
 from derivations.reader.document import check_text
+from derivations.statements import Equal
 
 SHORT = {
     "P": "proved",
@@ -95,6 +97,10 @@ def test_claims(text, expected):
     GP | Let $M^0 = I - \frac1n \mathbf 1\mathbf 1'$. Then $M^0\mathbf 1 = 0$.
     P  | In simple regression $Var(Y_0 - \hat Y_0) = \sigma^2(1 + 1/n + (x_0 - \bar x)^2/S_{xx})$.
     GR | Let $G = I - H$. We can also write $G = I + H$.
+    GR | Let $N = I - H$. Then $N^2 = 2N$.
+    GP | Denote by $\mathbf j$ the vector of ones, and let $\bar J = \mathbf{jj}'/n$. Then $\bar J^2 = \bar J$.
+    GR | Setting $Z = \lambda H$, we get $Z\hat y = X\hat\beta$.
+    GPUR | When $\lambda = 0$ we recover $\lambda H = 0$. Also $\lambda X = 0$ and $\lambda X = X$.
     G  | $SSE = 12.5$
     GP | Let $R = 2H$. Then $R^2 = 4H$.
     NR | $X = \begin{pmatrix} 1 & x_{11} & \cdots \end{pmatrix}$ and $H^2 = 2H$
@@ -138,6 +144,9 @@ def test_definitions(text, expected):
     P   | Let $S$ be an $n \times n$ matrix. Then $tr(SS') = tr(S'S)$.
     U   | Let $A$ be a matrix. Then $AH = SS_1 + X$.
     PRU | Let $Z$ be a submatrix of $X$. Then $HZ = Z$, $HZ = 2Z$ and $Z(Z'Z)^{-1}Z'\mathbf 1 = \mathbf 1$.
+    U   | The matrix $A$ is symmetric. So $AX = 0$.
+    GR  | Let $A$ be a $k \times n$ matrix, and consider the condition $AX = I_k$. Then $AH = A$.
+    R   | Given two vectors $a, b \in \mathbb R^k$, $Var(b'\hat\beta) = a'b$.
     P   | Let $Q$ be an orthogonal matrix. Then $QQ' = I$.
     P   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = B^{-1}A^{-1}$.
     R   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = A^{-1}B^{-1}$.
@@ -257,3 +266,18 @@ def test_a_step_beyond_the_limits_is_not_read_and_checking_goes_on(side):
 def test_definitions_that_double_at_each_level_hit_the_limit_of_work():
     lines = [f"Let $A_{{{i + 1}}} = A_{{{i}}} A_{{{i}}}$." for i in range(10, 40)]
     assert verdicts(" ".join(["Let $A_{10} = H$.", *lines, "Then $A_{40} = H$."]))[-1] == "not-read"
+
+
+def test_a_search_that_runs_out_of_time_is_undecided_and_can_still_refute():
+    context = [notation.RANK, notation.DF]
+    true, false = Equal(notation.H @ notation.H, notation.H), Equal(notation.H, 2 * notation.H)
+    statuses = [proofs.decide(each, context, seconds=-1).status for each in (true, false)]
+    assert statuses == ["undecided", "refuted"]
+
+
+def test_a_true_step_with_nested_roots_comes_to_an_end():
+    text = (
+        r"In simple regression let $r = S_{xy}/\sqrt{S_{xx}S_{yy}}$. Then"
+        r" $\hat\beta_1/\sqrt{MSE/S_{xx}} = r\sqrt{n-2}/\sqrt{1-r^2}$."
+    )
+    assert verdicts(text)[-1] in ("proved", "undecided")
