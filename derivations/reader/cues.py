@@ -56,7 +56,8 @@ _CUES = {
         r"|(?:we|one) (?:have|has|find|see|know|recover|conclude|deduce)"
         r"|recall|note|notice|observe|using|leads?|leaves?|reduces?|simplifies|consequently|but"
         r"|(?:can|may) (?:\w+ )?write"
-        r"|(?:it|this|estimat\w+|solution) (?:\w+ )?(?:satisf\w+|meets|obeys)(?: the \w+)?"
+        r"|(?:it|they|this|these|estimat\w+|solution) (?:\w+ )?"
+        r"(?:satisf\w+|meets|obeys)(?: the \w+)?"
     ),
 }
 _ANY_CUE = re.compile(
@@ -231,7 +232,9 @@ def is_introduced(words: str) -> bool:
 
 
 def spells_out(words: str) -> bool:
-    """Whether a formula after these words restates something that the sentence supposes."""
+    """Whether a formula after these words restates something that is supposed."""
+    if re.search(rf"(?i)\b(?:it|they|this|these) (?:\w+ )?satisf\w+{_THEN_FORMULAS}", words):
+        return True
     restates = re.search(rf"(?i)(?:\bso(?: that)?|{_THAT_IS}){_THEN_FORMULAS}", words)
     return bool(
         restates

@@ -57,11 +57,11 @@ _PLAIN_WORDS = (
 _ADJECTIVE = rf"(?:{'|'.join(_PROPERTY_WORDS)}|{_PLAIN_WORDS}|{_NOUNS}|⟪[^⟫]*⟫)"
 _NAMES = r"(?P<names>⟨[^⟩]+⟩(?:(?: ?,? and | ?, )⟨[^⟩]+⟩){0,8})"
 _END_OF_DESCRIPTION = (
-    rf"[.;:?⟦]|,(?! ?(?:and )?(?!and\b){_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
+    rf"[.;:?⟦]|,(?! ?(?:and )?(?!(?:and|the)\b){_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
     r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
 )
 _WITHOUT_VERB = (  # "and γ a vector", "and D diagonal", "denote by j the vector of ones"
-    rf"(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
+    rf"(?:, (?=an? ⟪))?(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
     r"|(?<=by ⟨.⟩ )(?=the )"
 )
 _DESCRIBED_AFTER = re.compile(
@@ -115,7 +115,8 @@ def _declarations(text: str) -> Iterator[Declaration]:
     if "⟨" not in text:
         return
     for match in _DESCRIBED_BEFORE.finditer(text):
-        if _SAYS_SOMETHING.search(words := match["words"].strip()):
+        words = re.split(rf"(?:{_NOUNS}),? and ", match["words"])[-1].strip()
+        if _SAYS_SOMETHING.search(words):
             yield from _each_name(match, words + _qualifier(text[match.end() :]))
     shared = re.search(r", (?:both|each|all) [^.;⟦⟨]*", text)
     for match in _DESCRIBED_AFTER.finditer(text):
@@ -243,7 +244,7 @@ def _properties(words: str) -> tuple[set[str], str]:
             r"\b(?:entries|elements|singular values|strictly|on|its|diagonal)\b", " ", words
         )
     if found - {"positive"}:
-        words = re.sub(r"\bweight(?:s|ing)?\b", " ", words)
+        words = re.sub(r"\b(?:weight(?:s|ing)?|penalty|precision)\b", " ", words)
     rest = re.sub(
         rf"\b(?:{_PLAIN_WORDS}|{_NOUNS}|with|for)\b|⟪[^⟫]*⟫|[(),-]", " ", words, flags=re.I
     )

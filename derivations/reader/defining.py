@@ -192,7 +192,7 @@ def _rests_on_custom(key: str, link: Link) -> bool:
     anything = Section(99, names={key: guess(Name(key), is_vector=False)})
     scope = replace(link.scope, sections=[*link.scope.sections, anything])
     outcome = replace(link.view, scope=scope).judge(link.left.tree, link.right.tree)
-    return key in link.left.names | link.right.names and outcome.verdict != "proved"
+    return key in link.names and outcome.verdict != "proved"
 
 
 def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:

@@ -9,6 +9,7 @@ from derivations.reader.judging import Outcome
 from derivations.reader.links import Link
 from derivations.reader.meanings import MATRIX_SHAPES, Defined, Entry, Letter
 from derivations.reader.names import Name
+from derivations.reader.scope import Scope
 
 _TALL: Shape = ("n", "k")
 _SQUARE: Shape = ("k", "k")
@@ -32,7 +33,7 @@ def factorise(link: Link) -> Outcome:
     usual = _usual_features(link)
     doubt = f"line {link.line} writes X in terms of other matrices"
     if usual and _can_be_thin(list(factors.values()), link.words):
-        doubt = "" if _is_said_thin(list(factors.values()), link.words) else doubt
+        doubt = "" if _is_said_thin(list(factors.values()), link.scope) else doubt
         _settle(dict(zip(factors, usual, strict=True)), link, doubt)
     meaning = Defined(Name("X"), link.right.tree, link.latex)
     link.scope.define("X", Entry(meaning, "document", link.line, doubt))
@@ -83,11 +84,16 @@ def _can_be_thin(factors: list[Letter], words: str) -> bool:
     return fits and not re.search(r"(?i)\b(?:full|complete)\b(?![- ](?:column )?rank)", words)
 
 
-def _is_said_thin(factors: list[Letter], words: str) -> bool:
+def _is_said_thin(factors: list[Letter], scope: Scope) -> bool:
     first, second, *_ = factors
     by_shape = first.shapes == (_TALL,) or _TALL not in second.shapes
-    by_word = re.search(r"(?i)\b(?:thin|reduced|economy|skinny|compact)\b", words)
-    return by_shape or _ORTHONORMAL in first.properties or bool(by_word)
+    by_word = any(section.thin for section in scope.sections)
+    return by_shape or by_word or _ORTHONORMAL in first.properties
+
+
+def says_thin(text: str) -> bool:
+    kind = r"thin|reduced|economy(?:-size)?|skinny|compact"
+    return bool(re.search(rf"(?i)\b(?:{kind})\)? (?:QR|SVD|singular|factor|decomp|⟬)", text))
 
 
 def _settle(features: dict[str, str], link: Link, doubt: str) -> None:

@@ -87,6 +87,10 @@ class Link:
         return self.left.letters | self.right.letters
 
     @property
+    def names(self) -> frozenset[str]:
+        return self.left.names | self.right.names
+
+    @property
     def brings_new_letters(self) -> bool:
         """Whether the right side rests on something that the left has nothing to do with."""
         return bool(self.right.letters - self.left.letters)

@@ -81,8 +81,10 @@ def _claim(link: Link) -> Outcome:
 def _may_be_condition(link: Link) -> bool:
     """ "... so DX = 0", in a passage that asks what D has to satisfy."""
     own = link.left.letters & set(link.left.written)
-    is_fitting = link.claim.verdict != "ill-formed"
-    is_plain = not link.right.letters or (link.is_first and link.is_last and _is_linear(link))
+    is_fixed = not link.names & {"y", "ε"}
+    is_fitting = is_fixed and link.claim.verdict != "ill-formed"
+    is_plain = link.right.written in ([], ["I"]) or (link.is_first and not link.right.letters)
+    is_plain = is_plain or (link.is_first and link.is_last and _is_linear(link))
     return bool(own) and is_fitting and is_plain and link.scope.here.constraining
 
 
@@ -110,6 +112,6 @@ def _may_be_other_estimator(link: Link) -> bool:
     """Solving for the ridge estimator, people write β̂ before they have redefined it."""
     entry = link.scope.lookup("β̂")
     is_standard = entry is not None and entry.origin == "notes"
-    is_written = "β̂" in link.left.written + link.right.written
+    is_written = all("β̂" in each for each in (link.left.written + link.right.written, link.names))
     letters = link.letters - {"b"} - Side(formula("X"), link.view).letters
     return is_standard and is_written and link.scope.here.solving and bool(letters)

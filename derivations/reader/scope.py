@@ -46,6 +46,7 @@ class Section:
     doubts: list[Doubt] = field(default_factory=list)
     simple: bool = False
     derivative: Tree | None = None  # the latest
+    thin: bool = False  # the text has spoken of a thin factorisation
     solving: bool = False
     constraining: bool = False  # the text is looking for a condition on its own letters
     has_claims: bool = False

@@ -41,7 +41,7 @@ def stationary_point(link: Link, *, follows_derivative: bool) -> Outcome | None:
 
 def at_optimum(link: Link) -> Outcome | None:
     """For a link that is false as an identity: whether it is meant to hold at the optimum."""
-    section, names = link.scope.here, link.left.names | link.right.names
+    section, names = link.scope.here, link.names
     is_moment = any(token.text in ("E", "Var", "Cov") for token in link.left.tree.leaves())
     is_about_data = "y" in names and "ε" not in names and not is_moment
     if not (_unknowns(link) and is_about_data) or link.claim.verdict == "ill-formed":
@@ -62,7 +62,7 @@ def at_optimum(link: Link) -> Outcome | None:
 
 def _unknowns(link: Link) -> frozenset[str]:
     """Once the document has defined b, or w, it is no longer sought."""
-    names = _UNKNOWNS & (link.left.names | link.right.names)
+    names = _UNKNOWNS & link.names
     return frozenset(
         key
         for key in names

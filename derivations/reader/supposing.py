@@ -37,7 +37,8 @@ def supposition(link: Link) -> Outcome | None:
         return Outcome("given", "a hypothesis")
     if outcome := _size(link) or _model(link):
         return outcome
-    if spells_out(link.words) and _is_condition(link) and link.claim.verdict != "proved":
+    is_doubtful = spells_out(link.words) and (link.claim.is_wrong or link.claim.is_excused)
+    if is_doubtful and _is_condition(link):
         return _spelled_out(link)
     is_condition = link.cue is Cue.ASIDE and _is_condition(link)
     if link.cue is Cue.SUPPOSE or (link.cue is Cue.DEFINE and link.is_first) or is_condition:
@@ -79,7 +80,7 @@ def _is_condition(link: Link) -> bool:
     """After "with" or "where", a fact about arbitrary letters can only be a condition on them."""
     if _moment_of(link.left) in link.left.letters:
         return True
-    is_fixed = not (link.left.names | link.right.names) & {"y", "ε"}
+    is_fixed = not link.names & {"y", "ε"}
     return is_fixed and bool(link.left.letters & set(link.left.written))
 
 

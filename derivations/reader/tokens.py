@@ -28,7 +28,7 @@ _PAIRS = {
 }
 _TRANSPARENT_ENVIRONMENTS = re.compile(r"\\(begin|end)\s*\{(align|split|gather|equation|multl)")
 _STYLING = re.compile(r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|bm|boldsymbol)")
-_DECORATION = re.compile(r"[*+†0]|\\(?:ast|star|dagger)|\(-?[a-z]\)|[A-Za-z]{3,}")
+_DECORATION = re.compile(r"[*+†0]|\\(?:ast|star|dagger|perp)|\(-?[a-z]\)|[A-Za-z]{3,}")
 _TRANSPOSE = "|".join(map(re.escape, sorted(spelled.TRANSPOSES - {"t"})))
 _STAR_OR_POWER = r"\*|\\ast|\\star|-1|-?1/2"
 _WITH_TRANSPOSE = re.compile(rf"({_STAR_OR_POWER})(?:{_TRANSPOSE})|(?:{_TRANSPOSE})(\*|-1)")

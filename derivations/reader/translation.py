@@ -152,7 +152,9 @@ class Translator(Resolver):
     def _check_moment(self, bracket: Tree) -> None:
         """X is fixed here, so a condition on it changes nothing."""
         names = {token.text for token in bracket.children[0].leaves() if token.kind == "NAME"}
-        if "X" in names and names <= set("XYZabcμ"):
+        front = arguments_of(bracket)[0].children[:1]
+        is_design = names == {"X", "Y"} and any(tree.kind == "PRIME" for tree in front)  # X'Y
+        if "X" in names and names <= set("XYZabcμ") and not is_design:
             self.reading.doubts.append("X may be a random variable here, not the design matrix")
         for conditions in bracket.children[1:]:
             for condition in conditions.children:
@@ -195,7 +197,10 @@ class Translator(Resolver):
         if token.text == "e" and first.kind == "POWER" and not first.text.isdigit():
             return fn.exp(self.expression(parse(first.inner))), scripts[1:]
         function = Name(token.text, arguments=("β",))
-        if first.kind != "SUB" and self.knows(function.key) and not self.knows(token.text):
+        plain = self.reading.lookup(token.text)
+        is_free = not self.knows(token.text) or (plain and plain.origin == "customary")
+        is_function = self.knows(function.key) and function.key not in self.within
+        if first.kind != "SUB" and is_function and is_free:
             return self.value(function), scripts  # S for S(β)
         return self.named(token, scripts)
 

@@ -72,6 +72,7 @@ class Walker:
         text, section, line = sentence.text, self.scope.here, self.line_of(sentence.start)
         section.solving |= cues.seeks_optimum(self._without_definitions(sentence))
         section.constraining |= cues.constrains(text)
+        section.thin |= factors.says_thin(text)
         section.simple |= cues.says_simple_regression(text)
         for doubt in cues.settings(text):
             self.scope.doubt(doubt)

@@ -147,6 +147,9 @@ def test_definitions(text, expected):
     U   | The matrix $A$ is symmetric. So $AX = 0$.
     GR  | Let $A$ be a $k \times n$ matrix, and consider the condition $AX = I_k$. Then $AH = A$.
     R   | Given two vectors $a, b \in \mathbb R^k$, $Var(b'\hat\beta) = a'b$.
+    R   | Let $B$ be a positive definite $k \times k$ penalty matrix and $\lambda > 0$. Then $\lambda B = B$.
+    I   | At the point $z$, a $k \times 1$ vector, $Var(z'\hat\beta) = z(X'X)^{-1}z'$.
+    R   | Let $A$ be an $n \times n$ matrix. The fit is constrained. Then $Ay = y$.
     P   | Let $Q$ be an orthogonal matrix. Then $QQ' = I$.
     P   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = B^{-1}A^{-1}$.
     R   | Let $A$ and $B$ be invertible $n \times n$ matrices. Then $(AB)^{-1} = A^{-1}B^{-1}$.
@@ -178,6 +181,7 @@ def test_declarations(text, expected):
     UP  | Let $a$ and $c$ be vectors. Suppose $a'y$ is unbiased, so that $a'X = c'$. Then $E(a'y) = c'\beta$.
     GGR | Let $A$ be an $n \times n$ projection matrix, i.e. $A^2 = A = A'$. Then $A'A = 2A$.
     U   | Let $A$ be a symmetric $n \times n$ matrix, so $A' = -A$.
+    UP  | Let $A$ be an $n \times n$ matrix. It satisfies $A^2 = A$. Then $A^3 = A$.
     R   | Taking expectations, $E(\hat\beta) = 2\beta$.
     R   | Let us compute $H^2 = 2H$.
     U   | Under the assumed model $E(\hat\beta) = 2\beta$.
