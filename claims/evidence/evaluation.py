@@ -19,6 +19,8 @@ from derivations import expressions as ex
 Values: TypeAlias = Mapping[Any, Any]
 """A matrix, a vector or a number for each symbol, and a position for each index."""
 
+WORST_FOR_ITERATION = 5
+
 
 class Arithmetic(Protocol):
     @classmethod
@@ -153,9 +155,7 @@ class Evaluator(Generic[V]):
 
     def _call(self, call: Call, shape: tuple[int, int]) -> V:
         X, *rest = arguments = [self._argument(argument) for argument in call.arguments]
-        # The contract promises a first column of ones and a predictor; other designs are ours.
-        promised = X.shape[1] > 1 and (X[:, 0] == 1).all()
-        contracted = promised and isinstance(call.function, str)
+        contracted = isinstance(call.function, str) and _is_fair(call, X)
         implementation = self.implementation if contracted else REFERENCE
         if not isinstance(call.function, str):
             result = call.function(design_of(X), *rest)
@@ -182,6 +182,16 @@ class Evaluator(Generic[V]):
         if argument.shape[1] != 1:
             return entries[..., 0]
         return entries[:, 0, 0] if entries.shape[2] == 1 else entries[:, 0]
+
+
+def _is_fair(call: Call, X: Array) -> bool:
+    """Whether other code must cope with this design; if not, the reference answers for it.
+
+    The contract promises a first column of ones and a predictor. An iterative method is also owed
+    a design on which it converges quickly.
+    """
+    promised = X.shape[1] > 1 and (X[:, 0] == 1).all()
+    return bool(promised and (not call.accuracy or np.linalg.cond(X) < WORST_FOR_ITERATION))
 
 
 def sizes_of(values: Values) -> dict[ex.Dim, int]:

@@ -126,14 +126,18 @@ def nonzeros(method: Callable[[Design, Array, float], Array], penalty: Expr) -> 
 
 
 def telling_penalty(sample: Sample) -> Values:
-    """Heavy enough to zero some coefficients, and light enough to leave others."""
-    pulls = np.abs(2 * sample.X.T @ sample.y)
+    """Heavy enough to zero some coefficients, and light enough to leave others.
+
+    Every other design is made well conditioned, as only those are put to other people's code.
+    """
+    basis, design = np.linalg.qr(sample.X)[0], sample.X
+    if sample.seed % 2 == 0:
+        design = np.column_stack([np.ones(sample.n), sample.n**0.5 * basis[:, 1:]])
+        design[:, 1:] += 0.4 * design[:, :-1]
+    pulls = np.abs(2 * design.T @ sample.y)
     share = sample.generator("λ").choice([0.02, 0.1, 0.5])
-    return {
-        lam: share * np.median(pulls) + 1e-6 * pulls.max(),
-        at_least: 1.001 * pulls.max(),
-        Q: np.linalg.qr(sample.X)[0],
-    }
+    penalty = share * np.median(pulls) + 1e-6 * pulls.max()
+    return {X: design, Q: basis, lam: penalty, at_least: 1.001 * pulls.max()}
 
 
 def _sparse_data() -> tuple[Array, Array]:

@@ -1,5 +1,8 @@
 """`hatlab verify`."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -35,8 +38,21 @@ def verify(
     with refusing(GradingError):
         require_writable(out, ["index.html", "verify.json"])
         unsafe = impl is not None and consent(unsafe)
-        with progress("Verifying") as report:
+        with progress("Verifying") as report, _scratch_for_hypothesis():
             result = verification.verify(
                 *ids or (), seed=seed, impl=impl, unsafe=unsafe, progress=report
             )
     finish(result, out=out, as_json=as_json)
+
+
+@contextmanager
+def _scratch_for_hypothesis() -> Iterator[None]:
+    """Hypothesis would leave its caches in the user's folder."""
+    from tempfile import TemporaryDirectory
+    from unittest.mock import patch
+
+    with (
+        TemporaryDirectory() as folder,
+        patch.dict(os.environ, HYPOTHESIS_STORAGE_DIRECTORY=folder),
+    ):
+        yield

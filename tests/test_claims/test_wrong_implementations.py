@@ -109,3 +109,18 @@ def test_the_shorter_simulations_of_a_mean_can_still_fail(id, name, factor):
     wrong = Altered(**{name: lambda *data: factor * CONTRACT[name].reference(*data)})
     evidence = Runner(implementation=wrong).claim(CLAIMS[id]).evidence
     assert any(piece.kind == "simulation" and piece.passed is False for piece in evidence)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lasso_that_iterates_a_fixed_number_of_times_is_right(seed):
+    def proximal_gradient(X, y, lam):
+        b, step = np.zeros(X.shape[1]), 0.5 / np.linalg.norm(X, 2) ** 2
+        for _ in range(500):
+            moved = b + 2 * step * X.T @ (y - X @ b)
+            b = np.sign(moved) * np.maximum(np.abs(moved) - step * lam, 0)
+        return b
+
+    result = Runner(implementation=Altered(lasso=proximal_gradient), seed=seed).claim(
+        CLAIMS["lasso"]
+    )
+    assert (result.status, result.reason) == ("verified", "")

@@ -37,6 +37,7 @@ def test_the_commands_work_as_shown(page, tmp_path):
         expected = re.search(r"# exits (\d)", command)
         assert run.returncode == (int(expected[1]) if expected else 0), (command, run.stderr)
         assert "Traceback" not in run.stderr
+    assert not list(tmp_path.glob(".*")), "a command left a hidden file behind"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
