@@ -13,7 +13,7 @@ from claims.implementation import Array
 from claims.scenes import SMALL_X, STANDARD, Sigma
 from derivations.expressions import Expr, Identity, Named, Size, SumOver, Symbol, Unit
 from derivations.functions import Var, absolute, full_column_rank, sqrt, t_quantile
-from derivations.notation import C, I_k, I_n, X, alpha, beta, eps, i, j, k, n, nu, ones, s, s2, y
+from derivations.notation import C, I_k, I_n, X, alpha, b, beta, eps, i, j, k, n, nu, ones, s, s2, y
 from derivations.statements import Covers, Equal, assume
 from reference_impl import Design
 from simulations import exact
@@ -29,6 +29,7 @@ se_j = Named("SE", s * sqrt(C[j, j]), r"\widehat{\mathrm{SE}}_j")
 V = Named("V", s2 * C, r"\hat{V}")
 ESTIMATED_COVARIANCE: Where = {V: call("covariance", X, y)}
 
+SOLVES = assume("v solves", Equal(X.T @ X @ v, X.T @ y), meaning="v solves the normal equations")
 other = Unit("l", "n")
 DISTINCT = assume("i ≠ l", Equal(i.T @ other, 0), meaning="two different observations")
 
@@ -114,6 +115,10 @@ def exact_coverage(method: str, lag: Callable[[int], int] | None = None) -> Expr
 
 def slope_interval(estimate: Expr, error: Expr, level: Expr) -> Covers:
     return Covers(estimate, t_critical * error, beta[slope], level)
+
+
+classical_error = Named("SE", slope.T @ call("standard_errors", X, y), r"\mathrm{SE}")
+classical = slope_interval(b[slope], classical_error, exact_coverage("classical"))
 
 
 def with_ones(*columns: Array) -> Array:

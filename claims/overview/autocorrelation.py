@@ -13,7 +13,17 @@ from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.scenes import BLANK, Scene, Sigma, Sweep
-from claims.vocabulary import ANY_COVARIANCE, X_R, R, exact_coverage, slope, slope_interval
+from claims.vocabulary import (
+    ANY_COVARIANCE,
+    AR1_SIGMA,
+    X_R,
+    R,
+    classical,
+    classical_error,
+    exact_coverage,
+    slope,
+    slope_interval,
+)
 from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import E, Var, sqrt, squared_norm, tr
 from derivations.notation import (
@@ -65,8 +75,6 @@ def over_rho_and_n(*titles: str, errors: laws.Law = laws.NORMAL) -> Sweep:
 
 
 true_variance = Named("v₁", (C @ X.T @ Sigma @ X @ C)[slope, slope], "v_1")
-classical_error = Named("SE", slope.T @ call("standard_errors", X, y), r"\mathrm{SE}")
-classical = slope_interval(b[slope], classical_error, exact_coverage("classical"))
 p_value = Named("p", member(call("t_test", X, y, slope, beta[slope]), 1), r"\text{p-value}")
 mean_of_s2 = Equal(E(s2), tr(M @ Sigma) / nu)
 S2_UNBIASED = Control(
@@ -254,7 +262,7 @@ ar1_remedies = Claim(
             control=Control(
                 "Least squares is GLS already.",
                 Equal(b, b_gls),
-                values={Sigma: Covariance(ar1=0.5).matrix(7)},
+                values=AR1_SIGMA,
             ),
         ),
     ],

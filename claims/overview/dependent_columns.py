@@ -8,7 +8,7 @@ from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.scenes import STANDARD
-from claims.vocabulary import REPEATED_COLUMN, X_R, R, v, w
+from claims.vocabulary import REPEATED_COLUMN, SOLVES, X_R, R, v, w
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import E, idempotent, rank, symmetric, tr
 from derivations.notation import (
@@ -37,7 +37,6 @@ df = computed(r"\text{degrees of freedom}", lambda design, y: design.fit(y).df_r
 G_INVERSE = assume(
     "G", Equal(X.T @ X @ G @ X.T @ X, X.T @ X), meaning="G is any generalised inverse of X'X"
 )
-SOLUTION = assume("v solves", Equal(X.T @ X @ v, X.T @ y), meaning="v solves the normal equations")
 NULL_VECTOR = assume("Xd = 0", Equal(X @ d, 0), meaning="d is a dependence among the columns")
 DEPENDENT = assume("dependent", Equal(X @ first, 0))
 NOT_ESTIMABLE = assume("a'd ≠ 0", Invertible(a.T @ d), meaning="a is no combination of rows of X")
@@ -71,7 +70,7 @@ rank_deficiency = Claim(
                 Equal(X @ (beta + d), X @ beta),
                 Invertible(a.T @ (beta + d) - a.T @ beta),
             ],
-            given=[G_INVERSE, SOLUTION, NULL_VECTOR, NOT_ESTIMABLE],
+            given=[G_INVERSE, SOLVES, NULL_VECTOR, NOT_ESTIMABLE],
             control=Control("The solution is unique.", Equal(v, G @ X.T @ y)),
         ),
         Proof(

@@ -5,7 +5,7 @@ import numpy as np
 from claims.calls import call, coverage, returns
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
-from claims.vocabulary import ANY_COVARIANCE, exact_coverage, slope, slope_interval
+from claims.vocabulary import ANY_COVARIANCE, classical, exact_coverage, slope, slope_interval
 from derivations.expressions import Expr, Named, SumOver, Symbol, as_expr
 from derivations.functions import E, Var, sqrt, squared_norm
 from derivations.notation import (
@@ -104,8 +104,6 @@ def noisy_at_the_ends(rows: int) -> Scene:
     )
 
 
-classical_error = Named("SE", slope.T @ call("standard_errors", X, y), r"\mathrm{SE}")
-classical = slope_interval(b[slope], classical_error, exact_coverage("classical"))
 mean_leverage = k / n
 
 hc_standard_errors = Claim(

@@ -5,6 +5,7 @@ from claims.vocabulary import (
     ESTIMATED_COVARIANCE,
     PENALTY,
     REPEATED_COLUMN,
+    SOLVES,
     V,
     b_ridge,
     near_the_minimum,
@@ -12,7 +13,7 @@ from claims.vocabulary import (
 )
 from derivations.functions import gradient, hessian, squared_norm
 from derivations.notation import MODEL, RANK, C, H, I_k, M, S, X, b, beta, e, eps, s2, y, y_hat
-from derivations.statements import Equal, Invertible, assume, chain
+from derivations.statements import Equal, Invertible, chain
 
 expansion = y.T @ y - 2 * beta.T @ X.T @ y + beta.T @ X.T @ X @ beta
 
@@ -96,7 +97,6 @@ normal_equations = Claim(
     evidence=[Proof(steps=chain(X.T @ X @ b, X.T @ X @ (X.T @ X).inv @ X.T @ y)), Property()],
 )
 
-SOLVES = assume("v solves", Equal(X.T @ X @ v, X.T @ y), meaning="v solves the normal equations")
 
 gram_invertible = Claim(
     id="gram-invertible",
