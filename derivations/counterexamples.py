@@ -1,17 +1,17 @@
 """Refute a statement by an exact instance, and write the instance down for a reader."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import combinations
 
 import sympy
 from sympy import Matrix
 
 from derivations import expressions as ex
-from derivations.expressions import Expr
+from derivations.expressions import Expr, remembered
 from derivations.functions import E, Var
+from derivations.partitions import Selector
 from derivations.records import Counterexample, Formula, Value
-from derivations.statements import Assumption, Distributed, Statement
+from derivations.statements import Assumption, Distributed, Independent, Statement
 from derivations.trusted.evaluation import Instance
 from derivations.trusted.truth import consequences, meets, refutes
 from derivations.typeset import latex, text
@@ -26,7 +26,7 @@ def counterexample(
 ) -> Counterexample | None:
     """The first instance that meets every assumption and at which the statement fails."""
     hypotheses = [each for assumption in given for each in assumption.statements]
-    continuous = any(isinstance(each, Distributed) for each in hypotheses)
+    continuous = any(isinstance(each, Distributed | Independent) for each in hypotheses)
     for instance in candidates:
         for consequence in consequences(statement):
             fails = refutes(instance, consequence, continuous=continuous)
@@ -48,6 +48,7 @@ def _inputs(statement: Statement) -> Iterator[Expr]:
     dims = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
     yield from map(ex.Size, sorted(dims | {x.name for x in nodes if isinstance(x, ex.Size)}))
     leaves = [node for node in nodes if isinstance(node, ex.Symbol | ex.Unit)]
+    leaves = [leaf for leaf in leaves if not isinstance(leaf, Selector)]  # the sizes fix these
     leaves = [leaf for leaf in leaves if any(leaf in _free(side) for side in _sides(statement))]
     observed = any(side.is_random for side in _sides(statement))
     yield from (leaf for leaf in leaves if observed or not leaf.is_random)
@@ -57,7 +58,7 @@ def _inputs(statement: Statement) -> Iterator[Expr]:
         yield from (ex.Covariance(*pair) for pair in combinations(random, 2))
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered
 def _free(node: ex.Node) -> frozenset[ex.Node]:
     """The leaves, apart from the index of a sum."""
     below = frozenset().union(*map(_free, node.children)) if node.children else frozenset([node])

@@ -12,10 +12,11 @@ from derivations.records import Formula, Step, Verdict
 from derivations.search.goals import OutOfWorkError, Search
 from derivations.search.instances import instances
 from derivations.search.tactics import TACTICS
-from derivations.statements import Assumption, Equal, Statement, assume
+from derivations.statements import Assumption, Equal, Invertible, Statement, assume
 from derivations.trusted import checker
 from derivations.trusted.certificates import Certificate
 from derivations.trusted.conditions import conditions
+from derivations.trusted.truth import refutes
 from derivations.typeset import text
 
 __all__ = ["conditions", "decide", "prove"]
@@ -73,7 +74,7 @@ def _unproved_conditions(
         needed = list(conditions(statement))
         for condition in needed:
             search = _search([*context, *added], [statement], seconds / len(needed))
-            if not _shows(search, condition):
+            if not _shows(search, condition) and _is_conceivable(condition):
                 added.append(assume(text(condition), condition))
     except _GIVE_UP:
         pass  # the same obstacle is met, and reported, when the statement is tried
@@ -85,6 +86,14 @@ def _shows(search: Search, condition: Statement) -> bool:
         return bool(search.prove(unfold(condition)))
     except OutOfWorkError:
         return False
+
+
+def _is_conceivable(condition: Statement) -> bool:
+    """vv' is invertible only if v has one entry, which is not what anyone means to assume."""
+    if not isinstance(condition, Invertible) or condition.of.is_scalar:
+        return True
+    wide = (each for each in instances([], condition, redraws=REDRAWS) if each.sizes["k"] > 1)
+    return any(not refutes(each, condition, continuous=False) for each in wide)
 
 
 def _search(given: Sequence[Assumption], goals: Sequence[Statement], seconds: float) -> Search:

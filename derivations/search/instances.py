@@ -6,6 +6,7 @@ the checker evaluates the assumptions again.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -14,6 +15,7 @@ from sympy import Matrix
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, Node, Symbol, Unit, UnsupportedError
+from derivations.partitions import Selector
 from derivations.search import matrices
 from derivations.statements import Assumption, Distributed, Equal, Independent, Statement
 from derivations.trusted.algebra_rules import difference
@@ -66,8 +68,9 @@ def _instance(hypotheses: tuple[Statement, ...], attempt: int) -> Instance | Non
     for trial in range(ORDER_TRIES):
         try:
             instance = builder.fill(builder.sizes(one_short=trial == 1), leaves)
-            if all(satisfies(instance, each) for each in hypotheses):
-                return instance
+            for candidate in (instance, _as_observed(instance)):
+                if all(satisfies(candidate, each) for each in hypotheses):
+                    return candidate
         except UnsupportedError:
             pass
         builder.random.shuffle(leaves)
@@ -84,10 +87,7 @@ def _extended(
     if not missing and sizes.keys() <= instance.sizes.keys():
         return instance
     builder.random.seed(f"extension {attempt}")
-    wider = Instance(
-        {**sizes, **instance.sizes}, instance.values, instance.variances, instance.draw
-    )
-    return builder.fill(wider, missing)
+    return builder.fill(replace(instance, sizes={**sizes, **instance.sizes}), missing)
 
 
 def _leaves(roots: Iterable[Node]) -> tuple[Expr, ...]:
@@ -115,9 +115,26 @@ def _degree(expr: Expr, symbol: Expr) -> int:
     return 2
 
 
-def _with(instance: Instance, leaf: Expr, value: Matrix) -> Instance:
-    values = {**instance.values, leaf: value}
-    return Instance(instance.sizes, values, instance.variances, instance.draw)
+def _as_observed(instance: Instance) -> Instance:
+    """Each random vector made certain to take its observed value.
+
+    An assumption such as y[i] > 0 then holds with probability 1, as it cannot under normal noise.
+    """
+    return Instance(instance.sizes, {leaf: instance.value(leaf) for leaf in instance.values})
+
+
+def _balanced(instance: Instance, about_sizes: Sequence[Statement]) -> Instance:
+    """Solve each equation between sizes, such as k = k₁ + k₂, for one that is still free."""
+    settled = {"n", "k"}
+    for gap in (difference(each) for each in about_sizes if isinstance(each, Equal)):
+        names = [node.name for node in gap.nodes if isinstance(node, ex.Size)]
+        free = next((name for name in names if name not in settled), None)
+        if free and gap.is_scalar:
+            counts = range(1, 2 * sum(instance.sizes.values()))
+            trials = (replace(instance, sizes={**instance.sizes, free: x}) for x in counts)
+            instance = next((each for each in trials if each.value(gap)[0] == 0), instance)
+        settled.update(names)
+    return instance
 
 
 class _Builder:
@@ -147,19 +164,20 @@ class _Builder:
             sizes = {dim: self.random.randint(1, n) for dim in self.dims}
             if one_short and not trial:
                 sizes = dict.fromkeys(self.dims, max(k - 1, 1))
-            instance = Instance({**sizes, "n": n, "k": k}, {})
+            instance = _balanced(Instance({**sizes, "n": n, "k": k}, {}), about_sizes)
             if all(satisfies(instance, each) for each in about_sizes):
                 return instance
         raise UnsupportedError("no sizes meet the assumptions")
 
     def fill(self, instance: Instance, leaves: Sequence[Expr]) -> Instance:
-        """Units first, then fixed symbols, then random ones with stated moments, then the rest."""
+        """Units, selectors, other fixed symbols, random ones with stated moments, the rest."""
         described = _leaves(self.stated)
         defined = {each.left for each in self.hypotheses if isinstance(each, Equal)}
         order = sorted(
             leaves,
             key=lambda x: (
                 isinstance(x, Symbol),
+                not isinstance(x, Selector),
                 x.is_random,
                 x not in described or not x.is_random,
                 x in defined,
@@ -180,7 +198,7 @@ class _Builder:
     def _fixed(self, instance: Instance, leaf: Expr) -> Instance:
         ready = self._ready(instance, leaf)
         for value in self._candidates(instance, leaf):
-            trial = _with(instance, leaf, value)
+            trial = instance.having(leaf, value)
             if all(satisfies(trial, each) for each in ready):
                 return trial
         raise UnsupportedError("no value meets the assumptions")
@@ -190,6 +208,9 @@ class _Builder:
         if isinstance(leaf, Unit):
             positions = [0] if leaf.name == "0" else self.random.sample(range(rows), rows)
             return (sympy.eye(rows)[:, position] for position in positions)
+        if isinstance(leaf, Selector):
+            start = sum(map(instance.count, leaf.widths[: leaf.place]))
+            return iter([sympy.eye(rows)[:, start : start + cols]])
         solutions = self._solutions(instance, leaf, instance.draw)
         degenerate = self.attempt % len(SIZES) in DEGENERATE_ATTEMPTS
         return matrices.candidates(rows, cols, solutions, self.random, degenerate=degenerate)
@@ -199,7 +220,7 @@ class _Builder:
         gaps = self._linear(instance, leaf)
 
         def residual(value: Matrix) -> Matrix:
-            trial = _with(instance, leaf, value)
+            trial = instance.having(leaf, value)
             return Matrix([entry for gap in gaps for entry in trial.value(gap, at).flat()])
 
         return matrices.Solutions(rows, cols, residual if gaps else None)
@@ -224,7 +245,7 @@ class _Builder:
             self._solutions(instance, vector, at).sample(Random(self.attempt))
             for at in instance.spanning_outcomes()
         )
-        return _with(instance, vector, Matrix.hstack(centre, *(each - centre for each in moved)))
+        return instance.having(vector, Matrix.hstack(centre, *(each - centre for each in moved)))
 
     def _moments(self, instance: Instance, vector: Expr) -> tuple[Matrix, Matrix]:
         rows = instance.count(vector.shape[0])

@@ -8,7 +8,7 @@ import sympy
 from sympy import Matrix
 
 from derivations.expressions import UnsupportedError
-from derivations.trusted.evaluation import exact, inverse, rank, sign
+from derivations.trusted.arithmetic import inverse, rank, rational, sign
 
 ENTRIES = (-2, -1, 0, 1, 1, 2, 3)
 SCALARS = (2, 3, 4, 5, 9, -2)
@@ -31,7 +31,7 @@ class Solutions:
             offset = residual(sympy.zeros(rows, cols))
             units = (sympy.eye(rows * cols)[:, at].reshape(rows, cols) for at in range(rows * cols))
             system = Matrix.hstack(*(residual(unit) - offset for unit in units), offset)
-            reduced, self.pivots = exact(system).rref()
+            reduced, self.pivots = rational(system).rref()
             self.reduced = reduced.to_Matrix()
         if rows * cols in self.pivots:
             raise UnsupportedError("the equations have no solution")
@@ -82,7 +82,7 @@ def definite(size: int, random: Random) -> Matrix:
 
 
 def _projection(columns: Matrix) -> Matrix:
-    _, pivots = exact(columns).rref()
+    _, pivots = rational(columns).rref()
     basis = columns[:, list(pivots)]
     return basis * inverse(basis.T * basis) * basis.T if pivots else sympy.zeros(columns.rows)
 

@@ -27,7 +27,7 @@ from derivations.search.relations import (
     without,
 )
 from derivations.trusted.certificates import Certificate
-from derivations.trusted.words import Letter, Word, cuts, spelling
+from derivations.trusted.words import Letter, Word, column_and_row, spelling
 
 MOST_REWRITES = 1500
 MOST_TERMS = 1500
@@ -78,8 +78,7 @@ class Ordering:
     def key(self, term: Monomial) -> Any:
         if term not in self.keys:
             loops, word = term
-            cut = min(cuts(word), default=0)
-            pieces = (piece for piece in (*loops, word[:cut], word[cut:]) if piece)
+            pieces = filter(None, (*loops, *column_and_row(word)))
             measures = sorted(((self._mass(x), spelling(x)) for x in pieces), reverse=True)
             self.keys[term] = (measures, spelling(word))
         return self.keys[term]

@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import sympy
 from sympy import Matrix
-from sympy.core.evalf import PrecisionExhausted
 
 from derivations import expressions as ex
-from derivations.expressions import Expr, UnsupportedError
-from derivations.trusted.expansion import HIGHEST_POWER, expand, multiplied_out
-from derivations.trusted.scalars import FUNCTIONS
+from derivations.expressions import Expr
+from derivations.trusted.arithmetic import UndefinedError, inverse, rank, sign
+from derivations.trusted.expansion import HIGHEST_POWER, multiplied_out, require_quadratic
+from derivations.trusted.scalars import FUNCTIONS, can_open
 
 LARGEST_EXPONENT = 10**6
 
-Outcome = tuple[int, ...]
-
-
-class UndefinedError(UnsupportedError):
-    """An expression has no value at this instance, or none that can be compared exactly."""
+Outcome = tuple[sympy.Rational | int, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +31,11 @@ class Instance:
     values: Mapping[Expr, Matrix]
     variances: tuple[sympy.Rational, ...] = ()
     draw: Outcome = ()
-    _known: dict[Any, Matrix] = field(default_factory=dict, init=False, repr=False)
+    _known: dict[tuple[Expr, Outcome], Matrix] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        if not all(each > 0 for each in (*self.sizes.values(), *self.variances)):
+            raise UndefinedError("sizes and variances must be positive")
 
     def count(self, dim: ex.Dim) -> int:
         if isinstance(dim, ex.Rank):
@@ -48,19 +47,29 @@ class Instance:
         return tuple(step if each == noise else 0 for each in range(len(self.variances)))
 
     def spanning_outcomes(self) -> list[Outcome]:
+        """Enough outcomes to determine an affine function."""
         return [self.outcome(), *map(self.outcome, range(len(self.variances)))]
 
     def value(self, expr: Expr, outcome: Outcome | None = None) -> Matrix:
+        """The value at an outcome, by default the observed one."""
         at = self.draw if outcome is None or not expr.is_random else outcome
         if (expr, at) not in self._known:
-            self._known[expr, at] = self._compute(expr, at)
+            value = self._compute(expr, at)
+            if value.shape != tuple(map(self.count, expr.shape)):
+                raise UndefinedError("a value has the wrong shape")
+            self._known[expr, at] = value
         return self._known[expr, at]
+
+    def having(self, leaf: Expr, value: Matrix) -> Instance:
+        return replace(self, values={**self.values, leaf: value})
 
     def _compute(self, expr: Expr, at: Outcome) -> Matrix:
         match expr:
             case ex.Symbol(random=True):
                 loadings = self.values[expr]
                 return loadings * Matrix([1, *at[: loadings.cols - 1]])
+            case ex.Unit() if self.values[expr] not in self._positions(expr):
+                raise UndefinedError("an index is not a column of the identity")
             case ex.Symbol() | ex.Unit():
                 return self.values[expr]
             case ex.Number(value):
@@ -79,28 +88,28 @@ class Instance:
                 return self._mean(of)
             case ex.Covariance(left, right):
                 return self._mean(left @ right.T) - self._mean(left) * self._mean(right).T
-            case ex.Derivative():
+            case ex.Derivative(of, _):
+                self.value(of, at)  # log x has no derivative at −1, though 1/x has a value
                 return self.value(multiplied_out(ex.unfold(expr)), at)
             case ex.SumOver(of, index):
-                terms = (each.value(of, at) for each in self._every_position(index))
+                moved = (self.having(index, unit) for unit in self._positions(index))
+                terms = (each.value(of, at) for each in moved)
                 return sum(terms, self.value(ex.Zero(*of.shape)))
         operands = (self.value(each, at) for each in expr.children if isinstance(each, Expr))
         return _operate(expr, *operands)
 
     def _mean(self, expr: Expr) -> Matrix:
         """Exact for a quadratic f: E f = f(0) + Σ Var(wᵢ)·(f(uᵢ) + f(−uᵢ) − 2f(0))/2."""
-        expand(ex.Expectation(ex.unfold(expr)))  # refuses anything but a quadratic
+        require_quadratic(expr)
         centre = total = self.value(expr, self.outcome())
         for noise, variance in enumerate(self.variances):
             up, down = (self.value(expr, self.outcome(noise, step)) for step in (1, -1))
             total += (up + down - 2 * centre) * (variance / 2)
         return total
 
-    def _every_position(self, index: ex.Unit) -> Iterator[Instance]:
+    def _positions(self, index: ex.Unit) -> list[Matrix]:
         identity = sympy.eye(self.count(index.dim))
-        for position in range(identity.cols):
-            values = {**self.values, index: identity[:, position]}
-            yield Instance(self.sizes, values, self.variances, self.draw)
+        return [identity[:, position] for position in range(identity.cols)]
 
 
 def _operate(expr: Expr, first: Matrix, *rest: Matrix) -> Matrix:
@@ -119,46 +128,18 @@ def _operate(expr: Expr, first: Matrix, *rest: Matrix) -> Matrix:
             return Matrix([rank(first)])
         case ex.Power(_, exponent) if exponent <= HIGHEST_POWER:
             return first**exponent
-        case ex.Inverse() if rank(first) == first.rows:
-            return Matrix([1 / first[0]]) if first.rows == 1 else inverse(first)
+        case ex.Inverse():
+            return inverse(first)
         case ex.Apply(function, _):
             return Matrix([_apply(function, first[0], *(each[0] for each in rest))])
-    raise UndefinedError("an inverse does not exist, or a power is too high")
+    raise UndefinedError("a power is too high, or a basis has no exact value")
 
 
 def _apply(function: str, x: sympy.Expr, *rest: sympy.Expr) -> sympy.Expr:
-    if function not in FUNCTIONS:
-        return sympy.Symbol(f"{function}{[x, *rest]}")  # unknown, but the same wherever it occurs
     if (function == "sqrt" and sign(x) < 0) or (function == "log" and sign(x) <= 0):
         raise UndefinedError(f"{function} is not defined at {x}")
-    if function == "exp" and sign(abs(x) - LARGEST_EXPONENT) > 0:
+    if function == "exp" and sign(x**2 - LARGEST_EXPONENT**2) > 0:
         raise UndefinedError("an exponential is too large to compare")
+    if not can_open(function, x):
+        return sympy.Symbol(f"{function}{[x, *rest]}")  # unknown, but the same wherever it occurs
     return FUNCTIONS[function](x)
-
-
-def exact(matrix: Matrix) -> Any:
-    if not all(entry.is_Rational for entry in matrix.flat()):
-        raise UndefinedError("a matrix with irrational entries is not inverted exactly")
-    return matrix.to_DM().to_field()
-
-
-def inverse(matrix: Matrix) -> Matrix:
-    return exact(matrix).inv().to_Matrix()
-
-
-def rank(matrix: Matrix) -> int:
-    return abs(sign(matrix[0])) if matrix.shape == (1, 1) else int(exact(matrix).rank())
-
-
-def sign(number: sympy.Expr) -> int:
-    """−1, 0 or 1, for certain."""
-    if number.is_Rational:
-        return int(sympy.sign(number.p))
-    if number.is_number:
-        try:
-            return int(sympy.sign(number.evalf(15, strict=True)))
-        except PrecisionExhausted:
-            pass
-    if sympy.expand(number) == 0:
-        return 0
-    raise UndefinedError("the sign of an irrational number could not be settled")

@@ -12,18 +12,17 @@ occurs once in a term, and a pair v w' that occurs together, by something fixed.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from derivations import expressions as ex
-from derivations.expressions import Expr, UnsupportedError
+from derivations.expressions import Expr, UnsupportedError, remembered
 from derivations.trusted.polynomials import Polynomial, Term, as_expression
-from derivations.trusted.words import Word, cuts, letter, transpose
+from derivations.trusted.words import Word, column_and_row, letter, transpose
 from derivations.typeset import text
 
 HIGHEST_POWER = 32
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def expand(expr: Expr) -> Polynomial:
     """The normal form of an expression that has no `Named` node."""
     match expr:
@@ -68,6 +67,11 @@ def is_affine(expr: Expr, sources: list[Expr]) -> bool:
     return True
 
 
+def require_quadratic(expr: Expr) -> None:
+    """Refuse an expression that is not a polynomial of degree 2 at most in the random symbols."""
+    expand(ex.Expectation(ex.unfold(expr)))
+
+
 def _written_out(power: ex.Power) -> Expr:
     if power.exponent > HIGHEST_POWER:
         raise UnsupportedError(f"powers above {HIGHEST_POWER} are not expanded")
@@ -79,6 +83,8 @@ def _written_out(power: ex.Power) -> Expr:
 
 @dataclass(frozen=True)
 class _Contraction:
+    """A row of the table above. `constant` is what becomes of the number 1."""
+
     name: str
     varies: Callable[[Expr], bool]
     constant: Expr
@@ -117,16 +123,16 @@ def _contract(expr: Expr, how: _Contraction) -> Polynomial:
 
 
 def _contract_term(term: Term, how: _Contraction) -> Polynomial:
+    """A term is column · loops · row. The parts that vary are contracted; the others stay."""
+
     def varies(word: Word) -> bool:
         return any(how.varies(each.expr) for each in word)
 
-    _require_quadratic(term, how)
-    cut = min(cuts(term.word), default=0)
-    column, row = term.word[:cut], term.word[cut:]
-    loops = [loop for loop in term.loops if varies(loop)]
+    _require_two_vectors_at_most(term, how)
+    column, row = column_and_row(term.word)
     # Each piece is a column A v, or a scalar a'v, that ends in the vector that varies.
-    pieces = [loop if varies(loop[-1:]) else transpose(loop) for loop in loops]
-    pieces = [piece for piece in (column, *pieces, transpose(row)) if varies(piece)]
+    scalars = [loop if how.varies(loop[-1].expr) else transpose(loop) for loop in term.loops]
+    pieces = [piece for piece in (column, *scalars, transpose(row)) if varies(piece)]
     core = _contract_pieces(pieces, how)
     if len(pieces) == 1 and varies(row):
         core = core.transpose()
@@ -146,7 +152,7 @@ def _contract_pieces(pieces: list[Word], how: _Contraction) -> Polynomial:
     return expand(how.constant)
 
 
-def _require_quadratic(term: Term, how: _Contraction) -> None:
+def _require_two_vectors_at_most(term: Term, how: _Contraction) -> None:
     letters = (each.expr for part in (*term.loops, term.word) for each in part)
     varying = [expr for expr in letters if how.varies(expr)]
     if len(varying) > 2 or not all(isinstance(each, ex.Symbol | ex.Unit) for each in varying):
@@ -170,7 +176,7 @@ def _derivative(of: Expr, by: ex.Symbol) -> Polynomial:
     return _contract(_differential(of, by, direction), strip).transpose()
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered
 def _differential(expr: Expr, by: ex.Symbol, direction: Expr) -> Expr:
     """The part of expr(by + direction) that is linear in the direction."""
 

@@ -11,6 +11,17 @@ FUNCTIONS = {"sqrt": sympy.sqrt, "log": sympy.log, "exp": sympy.exp, "abs": symp
 MOST_OPERATIONS = 400
 
 
+def can_open(function: str, argument: sympy.Expr) -> bool:
+    """Whether SymPy can be trusted with this function of this argument.
+
+    To simplify it, SymPy may estimate the argument's sign in floating point, and a logarithm
+    near 1 comes out as 0. An exponential is positive whatever is inside it.
+    """
+    factors = (each for each in sympy.Mul.make_args(argument) if not isinstance(each, sympy.exp))
+    is_safe = function == "exp" or not any(each.has(sympy.log) for each in factors)
+    return function in FUNCTIONS and is_safe
+
+
 def is_identically_zero(scalar: ex.Expr, strictness: Mapping[ex.Expr, bool]) -> bool:
     """Whether a scalar is 0 wherever it is defined and the given parts are > 0 (or ≥ 0).
 
@@ -43,6 +54,6 @@ def _translate(expr: ex.Expr, symbols: dict[ex.Expr, sympy.Expr]) -> sympy.Expr:
             return 1 / _translate(of, symbols)
         case ex.Power(of, exponent):
             return _translate(of, symbols) ** exponent
-        case ex.Apply(function, (of,)) if function in FUNCTIONS:
-            return FUNCTIONS[function](_translate(of, symbols))
+        case ex.Apply(function, (of,)) if can_open(function, inner := _translate(of, symbols)):
+            return FUNCTIONS[function](inner)
     return symbols.setdefault(expr, sympy.Dummy(real=True))

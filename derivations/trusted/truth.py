@@ -1,16 +1,20 @@
-"""Whether an exact instance meets an assumption, and whether it refutes a statement."""
+"""Whether an exact instance meets an assumption, and whether it refutes a statement.
 
-from functools import lru_cache
+The two differ for random quantities. An assumption must hold with probability 1, so the observed
+outcome cannot show it: T > 0 is not met by a normal T that happens to be 2. One outcome can refute
+a statement, since it may be given a probability of its own, unless the law is continuous.
+"""
 
 import sympy
 from sympy import Matrix
 
 from derivations import statements as st
-from derivations.expressions import Expr, Node, Rank, Symbol, UnsupportedError, unfold
+from derivations.expressions import Apply, Expr, Rank, Symbol, UnsupportedError, remembered, unfold
 from derivations.functions import Cov, E
 from derivations.trusted.algebra_rules import annihilated, difference
-from derivations.trusted.evaluation import Instance, Outcome, rank, sign
-from derivations.trusted.expansion import is_affine
+from derivations.trusted.arithmetic import is_positive, is_zero, rank
+from derivations.trusted.evaluation import Instance, Outcome
+from derivations.trusted.expansion import is_affine, require_quadratic
 from derivations.trusted.probability_rules import moments
 
 
@@ -18,20 +22,18 @@ def meets(instance: Instance, assumption: st.Assumption) -> bool:
     return all(satisfies(instance, each) for each in assumption.statements)
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered
 def satisfies(instance: Instance, statement: st.Statement) -> bool:
-    """True only if the statement is known to hold."""
+    """True only if the statement is known to hold, with probability 1."""
     try:
+        if not all(_holds(instance, each) for each in consequences(statement)):
+            return False
         match statement:
-            case st.Distributed(of, st.Normal()):
-                return _is_normal(of) and _all_hold(instance, consequences(statement))
+            case st.Distributed(of, law):
+                return isinstance(law, st.Normal) and _is_normal(of)
             case st.Independent(left, right):
-                normal = _is_normal(left) and _is_normal(right)
-                return normal and _all_hold(instance, consequences(statement))
-            case st.Equal():  # an equation between random vectors must hold at every outcome
-                outcomes = [instance.draw, *instance.spanning_outcomes()]
-                return all(_holds(instance, statement, each) for each in outcomes)
-        return _holds(instance, statement)
+                return _is_normal(left) and _is_normal(right)
+        return not _varies(instance, statement) or _persists(instance, statement)
     except UnsupportedError:
         return False
 
@@ -43,8 +45,7 @@ def refutes(instance: Instance, statement: st.Statement, *, continuous: bool) ->
     nearby counts: SSE = 0 at one outcome does not refute SSE > 0.
     """
     if continuous and _is_random(statement):
-        ranks = (node for node in statement.nodes if isinstance(node, Rank) and node.is_random)
-        if isinstance(statement, st.Invertible | st.InSpan) or any(ranks):
+        if isinstance(statement, st.Invertible | st.InSpan) or _has_random(Rank, statement):
             return False
         if isinstance(statement, st.Order):
             statement = st.Order(statement.left, statement.right)
@@ -66,44 +67,70 @@ def consequences(statement: st.Statement) -> list[st.Statement]:
     return [statement]
 
 
-def _all_hold(instance: Instance, statements: list[st.Statement]) -> bool:
-    return all(_holds(instance, each) for each in statements)
-
-
-def _holds(instance: Instance, statement: st.Statement, at: Outcome | None = None) -> bool:
+def _holds(instance: Instance, statement: st.Statement) -> bool:
+    """At the observed outcome."""
     match statement:
         case st.Equal():
-            return not any(map(sign, instance.value(difference(statement), at).flat()))
+            return is_zero(instance.value(difference(statement)))
         case st.Order():
-            return _is_positive(instance.value(difference(statement)), strict=statement.strict)
+            return is_positive(instance.value(difference(statement)), strict=statement.strict)
         case st.Invertible(of):
-            return bool(rank(instance.value(of)) == instance.value(of).rows)
+            return rank(instance.value(of)) == instance.count(of.shape[0])
         case st.InSpan(of, span):
             columns = instance.value(span)
             return rank(columns.row_join(instance.value(of))) == rank(columns)
         case st.Eigenvalues(of, _):  # q(A) is nilpotent exactly when q is 0 at every eigenvalue
             (equation,) = annihilated(statement)
-            nilpotent = instance.value(equation.parts[0]) ** instance.value(of).rows
-            return not any(map(sign, nilpotent.flat()))
+            return is_zero(instance.value(equation.parts[0] ** instance.count(of.shape[0])))
     raise UnsupportedError("no instance can settle this kind of statement")
 
 
-def _is_positive(matrix: Matrix, *, strict: bool) -> bool:
-    """A symmetric matrix is semidefinite when det(xI + A) has no negative coefficient."""
-    if any(map(sign, (matrix - matrix.T).flat())):
-        return False
-    coefficients = matrix.flat() if matrix.rows == 1 else _coefficients(matrix)
-    return min(map(sign, coefficients)) >= int(strict)
+def _persists(instance: Instance, statement: st.Statement) -> bool:
+    """Whether what holds at the observed outcome is known to hold at almost every other.
+
+    A rational function that is not 0 at one outcome is 0 at almost none.
+    """
+    match statement:
+        case st.Equal() if _is_normal(gap := difference(statement)):
+            return all(is_zero(instance.value(gap, at)) for at in instance.spanning_outcomes())
+        case st.Equal(left, _) if left.is_scalar:
+            return is_zero(_form(instance, difference(statement)))
+        case st.Order(left, _, _) if left.is_scalar:
+            return is_positive(_form(instance, difference(statement)), strict=False)
+        case st.Invertible():
+            return not (_has_random(Apply, statement) or _has_random(Rank, statement))
+    return False
 
 
-def _coefficients(matrix: Matrix) -> list[sympy.Expr]:
-    return list((-matrix).charpoly().all_coeffs())
+def _form(instance: Instance, quadratic: Expr) -> Matrix:
+    """The symmetric matrix of a quadratic f of the noise, in the basis of the spanning outcomes."""
+    require_quadratic(quadratic)
+
+    def f(at: Outcome) -> sympy.Expr:
+        return instance.value(quadratic, at)[0]
+
+    def entry(a: Outcome, b: Outcome) -> sympy.Expr:
+        midpoint = tuple((Matrix(a) + Matrix(b)) / 2)
+        return 2 * f(midpoint) - (f(a) + f(b)) / 2
+
+    basis = instance.spanning_outcomes()
+    return Matrix([[entry(a, b) for a in basis] for b in basis])
 
 
-def _is_random(node: Node) -> bool:
-    return any(isinstance(child, Expr) and child.is_random for child in node.children)
+def _varies(instance: Instance, statement: st.Statement) -> bool:
+    vectors = (node for node in statement.nodes if isinstance(node, Symbol) and node.random)
+    return _is_random(statement) and any(instance.values[each].cols > 1 for each in vectors)
+
+
+def _is_random(statement: st.Statement) -> bool:
+    return any(isinstance(child, Expr) and child.is_random for child in statement.children)
+
+
+def _has_random(kind: type[Expr], statement: st.Statement) -> bool:
+    return any(isinstance(node, kind) and node.is_random for node in statement.nodes)
 
 
 def _is_normal(expr: Expr) -> bool:
+    """An instance's symbols are jointly normal, and so is whatever is affine in them."""
     symbols: list[Expr] = [node for node in expr.nodes if isinstance(node, Symbol)]
     return is_affine(unfold(expr), symbols)

@@ -7,15 +7,15 @@ however it is rotated or transposed.
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache, reduce
+from functools import cache, reduce
 from itertools import pairwise
 from typing import TypeAlias
 
-from derivations.expressions import Dim, Expectation, Expr, Product, Transpose, size
+from derivations.expressions import Dim, Expectation, Expr, Product, Transpose, remembered, size
 from derivations.typeset import text
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Letter:
     expr: Expr
     transposed: bool
@@ -41,12 +41,12 @@ def _letter(expr: Expr, transposed: bool) -> Letter:
 
 def _is_symmetric(expr: Expr) -> bool:
     match expr:
-        case Expectation(Product(left, Transpose(right))):
-            return left == right or expr.is_scalar
+        case Expectation(Product(left, Transpose(right))) if left == right:
+            return True
     return expr.is_scalar
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def transpose(word: Word) -> Word:
     return tuple(letter(each.expr, not each.transposed) for each in reversed(word))
 
@@ -61,7 +61,13 @@ def cuts(word: Word) -> list[int]:
     return [place for place, dim in enumerate(dims) if dim == 1]
 
 
-@lru_cache(maxsize=1 << 16)
+def column_and_row(word: Word) -> tuple[Word, Word]:
+    """A word without loops, parted where its dimension is 1. With no such place it is all row."""
+    place = min(cuts(word), default=0)
+    return word[:place], word[place:]
+
+
+@remembered
 def split(word: Word) -> tuple[tuple[Loop, ...], Word]:
     """The loops inside a word, and the word that is left."""
     places = cuts(word)
@@ -72,7 +78,7 @@ def split(word: Word) -> tuple[tuple[Loop, ...], Word]:
     return loops, word[: places[0]] + word[places[-1] :]
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def close(word: Word, dim: Dim) -> tuple[int, tuple[Loop, ...]]:
     """The trace of a dim×dim word, as a whole number times loops."""
     if not word:
@@ -83,7 +89,7 @@ def close(word: Word, dim: Dim) -> tuple[int, tuple[Loop, ...]]:
     return 1, (min(turns, key=spelling),)
 
 
-@lru_cache(maxsize=1 << 16)
+@remembered
 def product(word: Word) -> Expr:
     """A word of one or more letters as an expression."""
     return reduce(Product, (each.expr.T if each.transposed else each.expr for each in word))

@@ -1,95 +1,26 @@
-"""Unevaluated, immutable, shape-checked matrix expressions with symbolic dimensions.
-
-Nothing is simplified on construction: `X @ X.T @ (X @ X.T).inv` stays as written, so that
-the checker can ask why that inverse exists. A scalar is a 1×1 matrix. `@` multiplies
-matrices; `*` and `/` need a scalar.
-"""
+"""Each kind of expression, with the rule for its shape."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
 from fractions import Fraction
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, cast, dataclass_transform
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from derivations.expressions.shapes import (
+    SCALAR,
+    DerivationError,
+    Dim,
+    Shape,
+    ShapeError,
+    UnsupportedError,
+)
+from derivations.expressions.trees import Node
 
 if TYPE_CHECKING:
     from derivations.statements import Order
 
-Dim: TypeAlias = "str | int | Rank"
-Shape: TypeAlias = tuple[Dim, Dim]
 Operand: TypeAlias = "Expr | int | Fraction"
 Function: TypeAlias = Literal["sqrt", "log", "exp", "abs", "t_quantile", "normal_quantile"]
-AnyNode = TypeVar("AnyNode", bound="Node")
-SCALAR: Shape = (1, 1)
-
-
-class DerivationError(ValueError):
-    """A formula or proof that cannot be used as written."""
-
-
-class ShapeError(DerivationError):
-    """Two shapes clash; the message names both."""
-
-    def __init__(self, action: str, first: Shape, second: Shape) -> None:
-        super().__init__(action.format(shape_text(first), shape_text(second)))
-        self.shapes = (first, second)
-
-
-class UnsupportedError(DerivationError):
-    """Well-formed mathematics that is beyond the kernel, or beyond its work limit."""
-
-
-def shape_text(shape: Shape) -> str:
-    return "×".join("rank" if isinstance(dim, Rank) else str(dim) for dim in shape)
-
-
-@dataclass_transform(frozen_default=True, eq_default=False)
-class Node:
-    """A frozen dataclass that compares by structure and remembers its hash."""
-
-    def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False)(cls)
-
-    @cached_property
-    def parts(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, field.name) for field in fields(self))  # type: ignore[arg-type]
-
-    @cached_property
-    def children(self) -> tuple[Node, ...]:
-        flat = (x for part in self.parts for x in (part if isinstance(part, tuple) else (part,)))
-        return tuple(x for x in flat if isinstance(x, Node))
-
-    @cached_property
-    def nodes(self) -> tuple[Node, ...]:
-        """Every distinct node of the tree, children before parents."""
-        below = (node for child in self.children for node in child.nodes)
-        return (*dict.fromkeys(below), self)
-
-    def map(self, change: Callable[[Any], Node]) -> Self:
-        """The same kind of node over changed children."""
-
-        def visit(part: Any) -> Any:
-            if isinstance(part, tuple):
-                return tuple(map(visit, part))
-            return change(part) if isinstance(part, Node) else part
-
-        return type(self)(*map(visit, self.parts))
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self.parts))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return self is other or (
-            type(other) is type(self) and self._hash == other._hash and self.parts == other.parts
-        )
-
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return type(self), self.parts  # a remembered hash is wrong in another process
 
 
 class Expr(Node):
@@ -329,6 +260,8 @@ class Apply(Expr):
     arguments: tuple[Expr, ...]
 
     def _shape(self) -> Shape:
+        if len(self.arguments) != (2 if self.function == "t_quantile" else 1):
+            raise DerivationError(f"{self.function} cannot take {len(self.arguments)} arguments")
         for argument in self.arguments:
             require_shape(argument, SCALAR, self.function)
         return SCALAR
@@ -387,7 +320,7 @@ class Basis(Expr):
     of: Expr
 
     def _shape(self) -> Shape:
-        return (self.of.shape[0], Rank(unfold(self.of)))
+        return (self.of.shape[0], Rank(self.of))
 
 
 def as_expr(value: Operand, shape: Shape = SCALAR) -> Expr:
@@ -414,29 +347,3 @@ def square_shape(expr: Expr, what: str) -> Shape:
 def size(dim: Dim) -> Expr:
     """A dimension as a scalar expression."""
     return Size(dim) if isinstance(dim, str) else as_expr(dim)
-
-
-def unfold(node: AnyNode) -> AnyNode:
-    """The expression or statement with every definition written out."""
-    return cast(AnyNode, _unfold(node))
-
-
-@lru_cache(maxsize=1 << 16)
-def _unfold(node: Node) -> Node:
-    return _unfold(node.body) if isinstance(node, Named) else node.map(_unfold)
-
-
-def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
-    """Replace subtrees. A definition whose body changes loses its name."""
-    if expr in values:
-        require_shape(values[expr], expr.shape, "a substitution")
-        return values[expr]
-    if not any(node in values for node in expr.nodes):
-        return expr
-    if isinstance(expr, Derivative | SumOver):
-        bound = expr.parts[1]
-        if any(bound in tree.nodes for pair in values.items() for tree in pair):
-            raise UnsupportedError(f"cannot substitute where {bound.name} is a bound variable")
-    if isinstance(expr, Named):
-        return substitute(expr.body, values)
-    return expr.map(lambda child: substitute(child, values))

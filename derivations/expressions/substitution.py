@@ -1,0 +1,36 @@
+"""Put one expression in the place of another."""
+
+from collections.abc import Mapping
+from typing import TypeVar, cast
+
+from derivations.expressions.kinds import Derivative, Expr, Named, SumOver, require_shape
+from derivations.expressions.shapes import UnsupportedError
+from derivations.expressions.trees import Node, remembered
+
+AnyNode = TypeVar("AnyNode", bound=Node)
+
+
+def unfold(node: AnyNode) -> AnyNode:
+    """The expression or statement with every definition written out."""
+    return cast(AnyNode, _unfold(node))
+
+
+@remembered
+def _unfold(node: Node) -> Node:
+    return _unfold(node.body) if isinstance(node, Named) else node.map(_unfold)
+
+
+def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Replace subtrees. A definition whose body changes loses its name."""
+    if expr in values:
+        require_shape(values[expr], expr.shape, "a substitution")
+        return values[expr]
+    if not any(node in values for node in expr.nodes):
+        return expr
+    if isinstance(expr, Derivative | SumOver):
+        bound = expr.parts[1]
+        if any(bound in tree.nodes for pair in values.items() for tree in pair):
+            raise UnsupportedError(f"cannot substitute where {bound.name} is a bound variable")
+    if isinstance(expr, Named):
+        return substitute(expr.body, values)
+    return expr.map(lambda child: substitute(child, values))

@@ -1,0 +1,82 @@
+"""Signs, ranks and inverses of exact numbers: each answer is certain, or there is none."""
+
+from math import prod
+from typing import Any
+
+import sympy
+from mpmath import iv
+from sympy import Matrix
+
+from derivations.expressions import UnsupportedError
+
+
+class UndefinedError(UnsupportedError):
+    """An expression has no value at this instance, or none that can be compared exactly."""
+
+
+def sign(number: sympy.Expr) -> int:
+    """−1, 0 or 1. SymPy's own estimate will not do: it takes log(1 + 10⁻⁹⁹) for 0."""
+    if number.is_Rational:
+        return int(sympy.sign(number.p))
+    try:
+        return _sign_throughout(_enclosure(number))
+    except UndefinedError:
+        if sympy.expand(number) == 0:
+            return 0
+        raise
+
+
+def _sign_throughout(interval: Any) -> int:
+    if 0 in interval:
+        raise UndefinedError("the sign of an irrational number could not be settled")
+    return 1 if interval > 0 else -1
+
+
+def _enclosure(number: sympy.Expr) -> Any:
+    """An interval that holds the number, whatever the rounding."""
+    parts = [_enclosure(each) for each in number.args]
+    match number:
+        case sympy.Rational():
+            return iv.mpf(number.p) / number.q
+        case sympy.Add():
+            return sum(parts)
+        case sympy.Mul():
+            return prod(parts)
+        case sympy.Pow() if number.exp.is_Integer or _sign_throughout(parts[0]) == 1:
+            return parts[0] ** parts[1]
+        case sympy.log() if _sign_throughout(parts[0]) == 1:
+            return iv.log(parts[0])
+        case sympy.exp():
+            return iv.exp(parts[0])
+        case sympy.E:
+            return iv.exp(1)
+    raise UndefinedError(f"{number} is not a known real number")
+
+
+def rank(matrix: Matrix) -> int:
+    return abs(sign(matrix[0])) if matrix.shape == (1, 1) else int(rational(matrix).rank())
+
+
+def inverse(matrix: Matrix) -> Matrix:
+    if rank(matrix) < matrix.rows:
+        raise UndefinedError("an inverse does not exist")
+    return Matrix([1 / matrix[0]]) if matrix.rows == 1 else rational(matrix).inv().to_Matrix()
+
+
+def rational(matrix: Matrix) -> Any:
+    """The matrix over the field of rationals, where elimination can tell what is 0."""
+    if not all(entry.is_Rational for entry in matrix.flat()):
+        raise UndefinedError("a matrix with irrational entries is not inverted exactly")
+    return matrix.to_DM().to_field()
+
+
+def is_zero(matrix: Matrix) -> bool:
+    return not any(map(sign, matrix.flat()))
+
+
+def is_positive(matrix: Matrix, *, strict: bool) -> bool:
+    """A symmetric matrix is semidefinite when det(xI + A) has no negative coefficient."""
+    if not is_zero(matrix - matrix.T):
+        return False
+    coefficients = matrix.flat() if matrix.rows == 1 else (-matrix).charpoly().all_coeffs()
+    return min(map(sign, coefficients)) >= (1 if strict else 0)
