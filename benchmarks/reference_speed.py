@@ -4,6 +4,7 @@ import sys
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
 import statsmodels.api as sm
@@ -15,8 +16,10 @@ from reference_impl.arrays import Array
 
 FITS = [
     (100, 4, "plain"),
+    (1000, 4, "plain"),
     (10**4, 20, "plain"),
     (2000, 100, "plain"),
+    (2000, 600, "plain"),
     (10**6, 20, "plain"),
     (10**6, 20, "timestamps"),
     (2000, 100, "years"),
@@ -57,10 +60,10 @@ def fit_row(n: int, k: int, kind: str) -> list[object]:
     return [f"{n}×{k}", kind, *times, f"{peak / 1e6:.1f} ({X.nbytes / 1e6:.1f})"]
 
 
-def estimator_rows() -> Iterator[list[object]]:
+def estimator_rows(n: int) -> Iterator[list[object]]:
     from sklearn.linear_model import Lasso, QuantileRegressor
 
-    X, y = data(2000, 10)
+    X, y = data(n, 10)
     counts, lasso = np.round(np.abs(y)), Lasso(0.1, fit_intercept=False, tol=1e-12)
     contests: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
         "HC3": (lambda: ref.robust_se(X, y), lambda: sm.OLS(y, X).fit(cov_type="HC3").bse),
@@ -78,7 +81,9 @@ def estimator_rows() -> Iterator[list[object]]:
         ),
         "lasso": (lambda: ref.lasso(X, y, 0.2 * len(y)), lambda: lasso.fit(X, y)),
     }
-    return ([name, *race(*pair)] for name, pair in contests.items())
+    if n > 2000:  # The peer's linear program takes far too long.
+        del contests["least absolute deviations"]
+    return ([name, f"{n}×10", *race(*pair)] for name, pair in contests.items())
 
 
 def block_row(n: int, k: int) -> list[object]:
@@ -100,8 +105,9 @@ def main() -> None:
     print("Coefficients and standard errors:\n")
     header = ["X", "columns", "hatlab, ms", "statsmodels, ms", "speed", "peak MB (X's own)"]
     print_table(header, (fit_row(*case) for case in FITS))
-    print("Other estimators at 2000×10, beside statsmodels or scikit-learn:\n")
-    print_table(["estimator", "hatlab, ms", "peer, ms", "speed"], estimator_rows())
+    print("Other estimators, beside statsmodels or scikit-learn:\n")
+    header = ["estimator", "X", "hatlab, ms", "peer, ms", "speed"]
+    print_table(header, chain(estimator_rows(2000), estimator_rows(20_000)))
     print("A block of 2¹⁷ values on one thread, in ms:\n")
     header = ["X", "drawing it", "two matrix products", "`conf_int`", "`robust_se`"]
     print_table(header, (block_row(n, k) for n, k in [(20, 2), (50, 4), (1000, 10)]))

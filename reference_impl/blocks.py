@@ -18,19 +18,27 @@ class QRFactor(Factor):
         self.null_space, self.null_slack = np.empty((len(root), 0)), np.empty(0)
 
     @classmethod
+    @np.errstate(all="ignore")  # Squares out of range give NaN, which is declined.
     def of(cls, X: Array) -> "QRFactor | None":
         """None where float64 would lose over four digits, or have to judge the rank."""
-        basis, triangle = np.linalg.qr(X)
-        norms = row_norms(triangle.T)
-        pivots = np.abs(triangle.diagonal())
-        if len(pivots) < len(norms) or not (pivots * LARGEST_CONDITION > norms).all():
+        try:  # One round leaves Q'Q − I near 10⁻¹⁶ times the squared condition; two, near 10⁻¹⁶.
+            first, norms = _inverse_cholesky(X)
+            rough = X @ first
+            second, _ = _inverse_cholesky(rough)
+        except np.linalg.LinAlgError:
             return None
-        root = np.linalg.inv(triangle)
+        root = first @ second
         condition = (row_norms(root) * norms).max()
-        return cls(basis, root, norms) if condition < LARGEST_CONDITION else None
+        return cls((second.T @ rough.T).T, root, norms) if condition < LARGEST_CONDITION else None
 
     def coordinates(self, A: Array) -> Array:
         return A @ self.root
+
+
+def _inverse_cholesky(A: Array) -> tuple[Array, Array]:
+    """R⁻¹ for the upper triangular R with R'R = A'A, and the lengths of the columns of A."""
+    gram = A.T @ A
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(gram).T)), np.sqrt(gram.diagonal())
 
 
 class GivenEffects(Solution):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import Array, cached
+from reference_impl.arrays import Array, cached, row_norms
 from reference_impl.blocks import BlockSolution, QRFactor
 from reference_impl.checks import RegressionError, as_floats, as_matrix, as_vector, require_finite
 from reference_impl.exact import ExactFactor, ExactSolution
@@ -54,10 +54,16 @@ class Design:
         self.n = int(np.count_nonzero(self.whitening.used))
         self._remembered: dict[Hashable, Any] = {}
 
-    def fit(self, y: ArrayLike) -> Fit:
-        """Fit one response (n,) exactly, or a block (n, m) in float64. A block is not copied."""
+    def fit(self, y: ArrayLike, *, offset_norm: float = 0.0) -> Fit:
+        """Fit one response (n,) exactly, or a block (n, m) in float64. A block is not copied.
+
+        `offset_norm` is the length of an offset that was taken from one response, once whitened.
+        """
         response = self.responses(y)
-        return Fit(self, response, self._solve(response))
+        if response.ndim == 2:
+            return Fit(self, response, self._solve_block(response))
+        white = self.whitening.precisely(response[:, np.newaxis])
+        return Fit(self, response, ExactSolution(self._white, white, offset_norm))
 
     def responses(self, y: ArrayLike) -> Array:
         """y as a checked vector (n,), or as a block (n, m) whose entries `fit` will check."""
@@ -66,9 +72,7 @@ class Design:
             return response
         return as_vector(response, len(self.X), "y").copy()
 
-    def _solve(self, y: Array) -> Solution:
-        if y.ndim == 1:
-            return ExactSolution(self._white, self.whitening.precisely(y[:, np.newaxis]))
+    def _solve_block(self, y: Array) -> Solution:
         solution = BlockSolution(self.block_factor, self.whitening(y))
         if not 1e-150 < solution.residual_norm.min() <= solution.residual_norm.max() < 1e150:
             sizes = np.abs(require_finite(y, "y")).max(axis=0)
@@ -187,9 +191,17 @@ def fit(
     y: ArrayLike,
     *,
     weights: ArrayLike | None = None,
+    offset: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     row_names: Sequence[object] | None = None,
 ) -> Fit:
-    """The least squares fit of one response y (n,) on X (n, k), weighted if `weights` are given."""
+    """The least squares fit of one response y (n,) on X (n, k), weighted if `weights` are given.
+
+    With an `offset` z it is the fit of y − z, whose rounding is judged by the size of z as well.
+    """
     design = Design(X, names=names, row_names=row_names, weights=weights)
-    return design.fit(as_vector(y, len(design.X), "y"))
+    response = as_vector(y, len(design.X), "y")
+    if offset is None:
+        return design.fit(response)
+    z = as_vector(offset, len(design.X), "offset")
+    return design.fit(response - z, offset_norm=float(row_norms(design.whitening(z))))

@@ -61,8 +61,9 @@ def eliminate(A: Scaled) -> Elimination:
     depth, deepest = 1, 2 if columns > 16 else 1 if columns > 12 or rows > 1000 else 0
     if deepest and (stride := rows // (200 * columns)) >= 10:  # A sample may spare a long pass.
         depth = Refined(Scaled(A.parts[0].part(np.s_[::stride])), depth=1).depth_needed
+    shortcut = None
     while depth <= deepest:
-        shortcut = Refined(A, depth)
+        shortcut = Refined(A, depth, shallower=shortcut)
         if shortcut.depth_needed == depth:
             return shortcut.settled()
         depth = shortcut.depth_needed
@@ -118,20 +119,22 @@ class Refined(Elimination):
     """A float64 Cholesky factor, corrected against a Gram matrix of 16 + 6·depth digits."""
 
     @np.errstate(all="ignore")  # Overflow or a negative square makes `depth_needed` decline.
-    def __init__(self, A: Scaled, depth: int) -> None:
+    def __init__(self, A: Scaled, depth: int, shallower: "Refined | None" = None) -> None:
         self.A, self._depth = A, depth
         gram = precise.split_gram(A, depth)
-        V, free = _rough_relations(gram.high)
-        for step in range(1, depth + 1):
-            GV = precise.split_product(gram, V, step)
-            VGV = precise.split_product(GV, V, step).high  # Diagonal, if V were right.
+        V, free = shallower._found if shallower else _rough_relations(gram.high)
+        for step in range(depth if shallower else 1, depth + 1):
+            GV = precise.split_product(Scaled(gram, scales=np.ones(len(free))), V, step)
+            # If V were right, GV would be 0 above its diagonal, so nothing is left to cancel here.
+            VGV = V.high.T @ np.triu(GV)
             squares, overlaps = np.where(free, VGV.diagonal(), np.inf), np.triu(VGV, 1)
             correction = -V.high @ (overlaps / squares[:, np.newaxis])
             V = precise.add_pairs(V, Pair(correction))
-        self._pair, self.relations, self._root = V, V.high.copy(), V.high / np.sqrt(squares)
+        self._found: tuple[Pair, Mask] = V, free
+        self.relations, self._root = V.high.copy(), V.high / np.sqrt(squares)
         self.norms = np.sqrt(gram.high.diagonal())
         self.lengths = np.where(free, np.sqrt(squares), 0.0)
-        self._products: Array = (GV.high[-1] + gram.high[-1] @ correction)[:-1]
+        self._products: Array = (GV[-1] + gram.high[-1] @ correction)[:-1]
         # The two sources of error: the Gram matrix, and what the last correction left.
         self._in_gram = EPSILON * sqrt(A.shape[0]) / self.norms[free].min(initial=np.inf)
         self._in_gram /= BASE**depth
@@ -184,17 +187,15 @@ class Refined(Elimination):
         if not self.lengths[-1]:  # A perfect fit puts the smallest down to rounding.
             doubtful &= np.abs(products) > self.slack[-1] * lengths
         if self._depth == 1 and doubtful.sum() > 4:
-            return Refined(self.A, depth=2).products
+            return Refined(self.A, depth=2, shallower=self).products
         for j in np.flatnonzero(doubtful):
             relation = np.append(-self.solve(self.gram[j, :j]), ONE)
             products[j] = relation @ self.gram[-1, : j + 1] / ONE**2
         return products
 
     def residuals(self, rows: Scaled, chosen: list[int]) -> Array:
-        relations = self._pair.part(np.s_[: rows.shape[1], chosen])
-        if self._depth == 1:
-            return precise.quick_product(rows, relations)
-        return precise.product(rows, [relations.high, relations.errors])
+        V, _ = self._found
+        return precise.split_product(rows, V.part(np.s_[: rows.shape[1], chosen]), self._depth)
 
     def solve(self, products: Fixed) -> Fixed:
         """By iterative refinement, in c² steps of Python. A round gains ten digits or more."""

@@ -4,13 +4,15 @@ Work is done on columns scaled by powers of two, so units never matter, and ever
 is `precise.product`, so that residuals, leverages and predictions keep the digits too.
 """
 
+from math import hypot
+
 import numpy as np
 
 from reference_impl import precise
 from reference_impl.arrays import Array, cached
 from reference_impl.elimination import Elimination, eliminate
 from reference_impl.precise import ONE, POINT, Fixed, Pair, Scaled
-from reference_impl.solver import Factor, Solution
+from reference_impl.solver import ROUNDING, Factor, Solution
 
 FAR = 1e-4  # Below this 1 − hᵢᵢ, float64 loses over two digits of what concerns row i.
 
@@ -60,21 +62,22 @@ class ExactFactor(Factor):
 class ExactSolution(Solution):
     """The fit of y, given as one column."""
 
-    def __init__(self, X: Pair, y: Pair) -> None:
+    def __init__(self, X: Pair, y: Pair, offset_norm: float) -> None:
         self._data = data = Scaled(X, y)
         self._steps = steps = eliminate(data)
-        self._y_scale, length = float(data.scales[-1]), steps.lengths[-1]
+        self._y_scale, self.offset_norm = float(data.scales[-1]), offset_norm
         self.factor = ExactFactor(steps, X.high.shape[1])
-        self.residual_norm = length / self._y_scale
         self.coef = 0.0 - (steps.relations[:, -1] * data.scales)[:-1] / self._y_scale
-        if not length and (steps.gram[-1] @ steps.last_relation) / ONE**2 > precise.NOISE:
+        self.residual_norm = steps.lengths[-1] / self._y_scale
+        if offset_norm and self.residual_norm <= self.slack:
+            self.residual_norm *= 0.0
+        if not self.residual_norm and steps.gram[-1] @ steps.last_relation > precise.NOISE * ONE**2:
             # Perfect but for rounding: a term as small as the last digit is rounding as well.
-            terms = np.abs(steps.relations[:, -1]) * steps.norms
-            self.coef[terms[:-1] < steps.slack[-1] / 10] = 0.0
+            self.coef[np.abs(self.coef) * self.factor.column_norms < self.slack / 10] = 0.0
 
     @cached
     def slack(self) -> float:
-        return float(self._steps.slack[-1] / self._y_scale)
+        return hypot(self._steps.slack[-1] / self._y_scale, ROUNDING * self.offset_norm)
 
     @cached
     def effects(self) -> Array:

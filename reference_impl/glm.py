@@ -110,12 +110,12 @@ def _maximise(Q: Array, Y: Array, law: Family) -> tuple[Array, Array, Mask]:
     eta, inverse = Q @ (Q.T @ law.start(Y)), np.zeros((m, k, k))
     working, converged = np.arange(m), np.zeros(m, bool)
     for _ in range(MOST_STEPS):
-        y, now = Y[:, working], eta[:, working]
-        inverse[working], informative = _inverse_information(Q, law.variance(now))
-        step = Q @ np.einsum("mij,jm->im", inverse[working], Q.T @ (y - law.mean(now)))
-        eta[:, working] = _advance(y, now, step, law)
+        some = working if len(working) < m else slice(None)  # A slice copies nothing.
+        y, now = Y[:, some], eta[:, some]
+        inverse[some], informative = _inverse_information(Q, law.variance(now))
+        step = Q @ np.einsum("mij,jm->im", inverse[some], Q.T @ (y - law.mean(now)))
         settled = np.abs(step).max(axis=0) <= 1e-10 * (1 + np.abs(now).max(axis=0))
-        converged[working] = settled & informative
+        eta[:, some], converged[some] = _advance(y, now, step, law), settled & informative
         working = working[~settled & informative]
         if not working.size:
             break
@@ -124,8 +124,11 @@ def _maximise(Q: Array, Y: Array, law: Family) -> tuple[Array, Array, Mask]:
 
 def _inverse_information(Q: Array, variances: Array) -> tuple[Array, Mask]:
     """(Q'VQ)⁻¹, and whether it exists. Under separation, V dies away along some direction."""
-    information = np.array([(Q.T * column) @ variances for column in Q.T]).T
-    values, vectors = np.linalg.eigh(np.nan_to_num(information, posinf=0, neginf=0))
+    if variances.shape[1] < Q.shape[1]:  # Loop over the responses or the columns: the fewer.
+        information = np.array([(Q.T * column) @ Q for column in variances.T])
+    else:
+        information = np.array([(Q.T * column) @ variances for column in Q.T]).T
+    values, vectors = np.linalg.eigh(np.where(np.isfinite(information), information, 0.0))
     informative = values[:, 0] > 1e-13 * np.maximum(values[:, -1], 1)
     return vectors / values[:, np.newaxis] @ vectors.swapaxes(1, 2), informative
 
@@ -135,6 +138,8 @@ def _advance(y: Array, eta: Array, step: Array, law: Family) -> Array:
     trial = eta + step
     for _ in range(60):
         long = np.flatnonzero(np.abs(trial - eta).max(axis=0) > 1)
+        if not long.size:
+            break
         after, before = (law.deviance(y[:, long], at[:, long]).sum(axis=0) for at in (trial, eta))
         worse = long[~(after <= before)]
         if not worse.size:

@@ -44,6 +44,18 @@ class Inference(ABC):
         """The standard errors of Ab, given its coordinates W."""
         return self._errors(W)
 
+    def _covariance_at(self, A: Array, W: Array) -> Array:
+        """The estimate of Var Ab, given its coordinates W."""
+        return self._covariance(W)
+
+    def _distance(self, A: Array, W: Array, gaps: Array) -> Number:
+        """g'V⁻¹g for V = Var Ab, or NaN where V is singular or undefined."""
+        directions, triangle = np.linalg.qr(W.T)
+        variances, axes = np.linalg.eigh(np.nan_to_num(self._covariance(directions.T).T))
+        variances[variances <= ROUNDING * variances[..., -1:]] = np.nan
+        along = np.einsum("...ij,i...->...j", axes, np.linalg.solve(triangle.T, gaps))
+        return (along**2 / variances).sum(axis=-1)
+
     @cached
     def coef(self) -> Array:
         """b, (k,)."""
@@ -58,8 +70,8 @@ class Inference(ABC):
     @cached
     def covariance(self) -> Array:
         """The estimate of Var b, (k, k)."""
-        identified = self.factor.identified
-        return _only(np.outer(identified, identified), self._covariance(self.factor.root))
+        identified, root = self.factor.identified, self.factor.root
+        return _only(np.outer(identified, identified), self._covariance_at(np.eye(len(root)), root))
 
     @cached
     def t(self) -> Array:
@@ -88,18 +100,17 @@ class Inference(ABC):
         rows = self._rows(A, "A")
         q = len(rows.A)
         targets = as_vector(np.full(q, null) if np.ndim(null) == 0 else null, q, "null", "row of A")
-        directions, triangle = np.linalg.qr(rows.W.T)
+        _, triangle = np.linalg.qr(rows.W.T)
         if q > len(triangle) or (np.abs(triangle.diagonal()) <= ROUNDING * row_norms(rows.W)).any():
             raise RegressionError("The rows of A are linearly dependent; drop those that repeat.")
-        gaps = np.linalg.solve(triangle.T, self.solution.combine(rows.A, targets))
-        distance = _mahalanobis(gaps, self._covariance(directions.T))
+        distance = self._distance(rows.A, rows.W, self.solution.combine(rows.A, targets))
         f = distance / (q if rows.estimable.all() else np.nan)
         return Significance(f, laws.f_p_value(f, q, self.df_resid))
 
     def contrast_covariance(self, A: ArrayLike) -> Array:
         """The estimate of Var Ab, (q, q)."""
         rows = self._rows(A, "A")
-        return _only(np.outer(rows.estimable, rows.estimable), self._covariance(rows.W))
+        return _only(np.outer(rows.estimable, rows.estimable), self._covariance_at(rows.A, rows.W))
 
     def estimable(self, a: ArrayLike) -> Mask:
         """Whether a'β is identified, which always holds at full rank."""
@@ -165,13 +176,6 @@ class GivenCovariance(Inference):
 
     def _covariance(self, W: Array) -> Array:
         return np.asarray(np.einsum("pi,ij...,qj->pq...", W, self._effect_covariance, W))
-
-
-def _mahalanobis(gaps: Array, covariance: Array) -> Number:
-    """g'V⁻¹g, or NaN where V is singular or undefined."""
-    variances, axes = np.linalg.eigh(np.nan_to_num(covariance.T))
-    variances[variances <= ROUNDING * variances[..., -1:]] = np.nan
-    return (np.einsum("...ij,i...->...j", axes, gaps) ** 2 / variances).sum(axis=-1)
 
 
 class _Rows(NamedTuple):

@@ -125,7 +125,7 @@ class Fit(Inference):
     @property
     def sums_of_squares(self) -> SumsOfSquares:
         """SST, SSR and SSE, each computed on its own."""
-        total = self.design.baseline.fit(self.y).sse
+        total = self._refit(self.design.baseline).sse
         return SumsOfSquares(total, self.regression.sum_of_squares, self.sse)
 
     @cached
@@ -182,7 +182,9 @@ class Fit(Inference):
         return np.where(self.perfect & (np.abs(z) <= self.solution.slack), 0.0, z)
 
     def _refit(self, design: "Design") -> "Fit":
-        return self if design is self.design else design.fit(self.y)
+        if design is self.design:
+            return self
+        return design.fit(self.y, offset_norm=self.solution.offset_norm)
 
     def _source(self, effects: Array) -> Source:
         df, standardised = len(effects), ratio(effects, self.sigma)

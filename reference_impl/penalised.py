@@ -1,10 +1,14 @@
 """Ridge and the lasso. As in the notes, every column is penalised, the column of ones too."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from reference_impl.arrays import Array
 from reference_impl.checks import ConvergenceError, RegressionError, as_number, require_finite
 from reference_impl.design import Design
+
+MOST_SWEEPS = 50
 
 
 def ridge(design: Design, y: Array, lam: float) -> Array:
@@ -40,32 +44,46 @@ def _penalty(design: Design, lam: float) -> float:
 
 def _lasso(design: Design, y: Array, bound: float) -> Array:
     """Add the column that most violates |xⱼ'e| ≤ bound = λ/2, and descend, until none does."""
-    X, guess = design.X, _rough_lasso(design.X, y, bound)
-    beta, e = _descend(X, y, guess, np.sign(guess), bound)
+    X = design.X
+    gram, products = X.T @ X, X.T @ y
+    norms, beta = np.sqrt(gram.diagonal()), _rough_lasso(gram, products, bound)
+    signs = np.sign(beta)
     for _ in range(100 * design.k):
+        residuals = _descend(X, y, beta, signs, bound)
+        # X'X nearly always settles the matter; only a close call needs the exact residuals.
+        doubt = 1e-8 * norms * (np.linalg.norm(y) + norms @ np.abs(beta))
+        if (np.abs(products - gram @ beta) + doubt < bound)[beta == 0].all():
+            return beta
+        e = residuals()
         pull = X.T @ e
         excess = np.abs(pull) - bound - 1e-13 * (np.abs(X.T) @ np.abs(e))
         excess[beta != 0] = 0
         j = excess.argmax()
         if excess[j] <= 0:
             return beta
-        signs = np.sign(beta)
         signs[j] = np.sign(pull[j])
-        beta, e = _descend(X, y, beta, signs, bound)
     raise ConvergenceError("The lasso did not converge; centre and scale the columns of X.")
 
 
-def _rough_lasso(X: Array, y: Array, bound: float) -> Array:
-    """A few sweeps of soft thresholding, which mostly find the signs and save exact steps."""
-    gram, pull, beta = X.T @ X, X.T @ y, np.zeros(X.shape[1])
-    for j in 4 * np.flatnonzero(gram.diagonal()).tolist():
-        alone = pull[j] - gram[j] @ beta + gram[j, j] * beta[j]
-        beta[j] = (alone - min(max(alone, -bound), bound)) / gram[j, j]
+def _rough_lasso(gram: Array, products: Array, bound: float) -> Array:
+    """Sweeps of soft thresholding, which mostly find the signs and save exact steps."""
+    beta, squares = np.zeros(len(gram)), gram.diagonal()
+    others, columns = gram - np.diag(squares), np.flatnonzero(squares).tolist()
+    for _ in range(MOST_SWEEPS):
+        before = beta.copy()
+        for j in columns:
+            alone = float(products[j] - others[j].dot(beta))
+            beta[j] = (alone - min(max(alone, -bound), bound)) / squares[j]
+        if (squares * np.abs(beta - before)).max() < bound / 1000:
+            break
     return beta
 
 
-def _descend(X: Array, y: Array, beta: Array, signs: Array, bound: float) -> tuple[Array, Array]:
-    """The best β of these signs, dropping each entry that reaches 0, and its residuals."""
+def _descend(X: Array, y: Array, beta: Array, signs: Array, bound: float) -> Callable[[], Array]:
+    """Move β to the best of these signs, clearing in both each entry that reaches 0.
+
+    Returns the way to its residuals.
+    """
     while signs.any():
         active = np.flatnonzero(signs)
         fit, now, sign = Design(X[:, active]).fit(y), beta[active], signs[active]
@@ -79,7 +97,9 @@ def _descend(X: Array, y: Array, beta: Array, signs: Array, bound: float) -> tup
         distances = np.divide(-now, step, out=np.full(len(now), np.inf), where=step * sign < 0)
         if distances.min() > reach:
             beta[active] = target
-            return beta, fit.residuals + fit.factor.basis @ shrinkage
+            break
         beta[active] = now + distances.min() * step
         beta[active[distances.argmin()]] = signs[active[distances.argmin()]] = 0
-    return beta, y
+    else:
+        return lambda: y
+    return lambda: fit.residuals + fit.factor.basis @ shrinkage

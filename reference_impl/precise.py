@@ -201,45 +201,43 @@ def split_gram(A: Scaled, depth: int) -> Pair:
 
 def _split_gram(A: Pair, depth: int) -> Pair:
     """With A = head + rest, A'A is head'head plus the symmetric part of (A + head)'rest."""
-    head, rest = _split(A)
-    gram = Pair(head.T @ head)
-    if depth == 2:
-        second, rest = _split(rest, place=2)
+    (head, *others), rests = _split(A, depth)
+    large, small = head.T @ head, np.zeros(())
+    for second in others:
         mixed = head.T @ second
-        gram = add_pairs(gram, Pair(mixed + mixed.T, second.T @ second))
+        total = add(large, mixed + mixed.T)
+        large, small = total.high, total.errors + second.T @ second
         head += second
-    cross = np.add(A.high, head, out=head).T @ rest.high
-    return add_pairs(gram, Pair((cross + cross.T) / 2))
+    cross = np.add(A.high, head, out=head).T @ rests[-1]
+    return add(large, small + (cross + cross.T) / 2)
 
 
-def split_product(A: Pair, B: Pair, depth: int) -> Pair:
-    """A'B."""
-    if depth == 0:
-        return Pair(A.high.T @ B.high)
-    a_scales, b_scales = unit_scales(A.high, axis=0), unit_scales(B.high, axis=0)
-    A, B = A.scaled(a_scales), B.scaled(b_scales)
-    (a_lead, a_rest), (b_lead, b_rest) = _split(A), _split(B)
-    small = split_product(Pair(a_lead), b_rest, depth - 1), split_product(a_rest, B, depth - 1)
-    total = reduce(add_pairs, small, Pair(a_lead.T @ b_lead))
-    return total.scaled(np.outer(1 / a_scales, 1 / b_scales))
-
-
-def quick_product(A: Scaled, B: Pair) -> Array:
-    """AB, at depth 1."""
+def split_product(A: Scaled, B: Pair, depth: int) -> Array:
+    """AB, at depth 1 or 2, and then rounded."""
     scales = unit_scales(B.high, axis=0)
-    b_high, (b_lead, b_rest) = B.high * scales, _split(B.scaled(scales))
+    B = B.scaled(scales)
+    b_leads, b_rests = _split(B, depth)
 
     def times_b(run: Pair) -> Array:
-        lead, rest = _split(run)
-        return np.asarray(b_lead.T @ lead.T + (b_rest.high.T @ lead.T + b_high.T @ rest.high.T))
+        leads, rests = _split(run, depth)
+        large, small = b_leads[0].T @ leads[0].T, B.high.T @ rests[-1].T
+        if depth == 2:
+            large += b_leads[0].T @ leads[1].T + b_leads[1].T @ leads[0].T
+        for lead, b_rest in zip(leads, reversed(b_rests), strict=True):
+            small += b_rest.T @ lead.T
+        return np.asarray(large + small)
 
     return _by_runs(A, times_b, scales)
 
 
-def _split(A: Pair, place: int = 1) -> tuple[Array, Pair]:
-    """The digit in this place and the rest, for entries that have none before it."""
-    rounder = 1.5 * 2.0**52 / BASE**place  # Its last bit is worth one unit of that place.
-    lead = A.high + rounder
-    lead -= rounder
-    rest = A.high - lead
-    return lead, Pair(rest) if A.low is None else add(rest, A.low)
+def _split(A: Pair, depth: int) -> tuple[list[Array], list[Array]]:
+    """What each of the first `depth` digits is worth, and what remains of A after each."""
+    leads, rests, rest = [], [], A.high
+    for place in range(1, depth + 1):
+        rounder = 1.5 * 2.0**52 / BASE**place  # Its last bit is worth one unit of that place.
+        lead = rest + rounder
+        lead -= rounder
+        rest = rest - lead
+        leads.append(lead)
+        rests.append(rest if A.low is None else rest + A.low)
+    return leads, rests

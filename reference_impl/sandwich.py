@@ -5,16 +5,16 @@ Every method here puts κ(|s − t|)·√(ωₛωₜ)·eₛeₜ for that covaria
 """
 
 from collections.abc import Callable
-from copy import copy
 from numbers import Integral
 
 import numpy as np
 
-from reference_impl.arrays import Array, column_dots, row_norms
+from reference_impl.arrays import Array, Number, column_dots
 from reference_impl.checks import RegressionError
+from reference_impl.exact import ExactFactor
 from reference_impl.inference import Inference
 from reference_impl.least_squares import Fit
-from reference_impl.precise import unit_scales
+from reference_impl.precise import Pair, unit_scales
 
 # ω from 1 − hᵢᵢ and n/ν (MacKinnon and White 1985).
 HC_WEIGHTS: dict[str, Callable[[Array, float], Array]] = {
@@ -38,15 +38,6 @@ class Sandwich(Inference):
             self._scale = unit_scales(self._e, axis=0)
             self._e = self._e * self._scale
 
-    def _errors_at(self, A: Array, W: Array) -> Array:
-        """ωᵢ magnifies any rounding in the term of a row far from the rest, so it goes apart."""
-        if self.lag or self._e.ndim == 2 or not (far := self.factor.far_weights(A)):
-            return self._errors(W)
-        near = copy(self)
-        near._e = np.where(np.isin(np.arange(len(self._e)), list(far)), 0.0, self._e)
-        terms = [u * np.sqrt(self.omega[i]) * self.solution.residuals[i] for i, u in far.items()]
-        return row_norms(np.column_stack([near._errors(W), *terms]))
-
     def _errors(self, W: Array) -> Array:
         scales = unit_scales(W, axis=1)
         deviations = np.sqrt(np.maximum(self._variances(W * scales[:, np.newaxis]), 0.0))
@@ -57,10 +48,6 @@ class Sandwich(Inference):
             u = self._influence(W)
             return self._meat(u, u)
         # For many new rows, u would be as large as an n×n matrix.
-        if self._e.ndim == 1 and not self.lag:  # A square root, as the covariance may cancel.
-            scores = self.factor.basis * (np.sqrt(self.omega) * self._e)[:, np.newaxis]
-            spreads = np.linalg.qr(scores, mode="r") @ W.T
-            return np.asarray(column_dots(spreads, spreads))
         effects = self._scaled_covariance(np.eye(W.shape[1]))
         return np.asarray(np.einsum("qi,ij...,qj->q...", W, effects, W))
 
@@ -94,6 +81,41 @@ class Sandwich(Inference):
         return np.asarray(total)
 
 
+class RootSandwich(Sandwich):
+    """One response with no lag, from a square root S of the covariance S'S, which cannot cancel."""
+
+    def _errors_at(self, A: Array, W: Array) -> Array:
+        root = self._root(A, W)
+        scales = unit_scales(root, axis=0)
+        root *= scales
+        return np.asarray(np.sqrt(column_dots(root, root)) / scales)
+
+    def _covariance_at(self, A: Array, W: Array) -> Array:
+        root = self._root(A, W)
+        return root.T @ root
+
+    def _distance(self, A: Array, W: Array, gaps: Array) -> Number:
+        factor = ExactFactor.of(Pair(np.nan_to_num(self._root(A, W))))
+        if len(factor.kept) < len(A):
+            return np.nan
+        return np.sum(factor.coordinates(gaps[np.newaxis]) ** 2)
+
+    def _root(self, A: Array, W: Array) -> Array:
+        """The terms uₜ√ωₜeₜ, a column for each row of A.
+
+        ωᵢ magnifies any rounding in the term of a row far from the rest, so that goes apart.
+        """
+        spreads, far = np.sqrt(self.omega) * self.solution.residuals, self.factor.far_weights(A)
+        apart = [u * spreads[i] for i, u in far.items()]
+        spreads[list(far)] = 0.0
+        if len(A) > len(self.factor.root):  # For many new rows, S would be as large as n×n.
+            terms = W @ np.transpose(np.linalg.qr(self.factor.basis * spreads[:, np.newaxis], "r"))
+        else:
+            terms = W @ self.factor.basis.T
+            terms *= spreads
+        return np.vstack([terms.T, *apart]) if far else terms.T
+
+
 def hc_weights(fit: Fit, kind: str) -> Array:
     """ωᵢ, the factor on eᵢ², for `kind` "HC0" to "HC3"."""
     name = str(kind).upper()
@@ -113,7 +135,7 @@ def hc_weights(fit: Fit, kind: str) -> Array:
 
 def robust(fit: Fit, kind: str = "HC3") -> Sandwich:
     """Inference that allows each error its own variance."""
-    return Sandwich(fit, kind)
+    return (RootSandwich if fit.y.ndim == 1 else Sandwich)(fit, kind)
 
 
 def newey_west_lag(n: int) -> int:

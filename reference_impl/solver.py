@@ -96,6 +96,7 @@ class Solution(ABC):
     residuals: "Array | cached[Array]"  # (n,): all 0 in a perfect fit.
     residual_norm: Number  # √SSE.
     slack: "Number | cached[Number]"  # The residual norm up to which the fit counts as perfect.
+    offset_norm = 0.0  # Of an offset taken from y, which the rounding rule counts as one more term.
 
     @abstractmethod
     def combine(self, A: Array, minus: Array | None = None) -> Array:

@@ -120,6 +120,21 @@ def test_a_row_far_from_the_rest_costs_no_digits(n, columns, far):
     assert_exact(ref.robust(fit).standard_error(A), hc3, 14)
 
 
+@pytest.mark.parametrize("far", [3, 1e3, 1e6, 1e12])
+@pytest.mark.parametrize("columns", [slice(1, None), 1], ids=["row", "cell"])
+@pytest.mark.parametrize("tested", [[0, 1, 2], [1, 2], [1]])
+def test_a_row_far_from_the_rest_costs_a_robust_wald_test_no_digits(tested, columns, far):
+    X, y = ordinary(n=12, k=3)
+    X[0, columns] *= far
+    robust, truth, A = ref.robust(ref.fit(X, y)), Rational(X, y), np.eye(3)[tested]
+    terms = (truth.C @ truth.X.T * truth.residuals / (1 - truth.leverage))[tested]
+    V, b = terms @ terms.T, truth.coef[tested]
+    assert_exact(robust.wald_test(A).statistic, b @ inverse(V) @ b / len(b), 14)
+    errors = np.sqrt(np.outer(*2 * [floats(V.diagonal())]))
+    for found in (robust.contrast_covariance(A), robust.covariance[np.ix_(tested, tested)]):
+        assert np.abs((found - floats(V)) / errors).max() < 2e-14  # Errors have 14 digits.
+
+
 def test_robust_errors_at_many_rows_see_a_quiet_group_beside_a_loud_one():
     loud = np.arange(12) % 2
     X, y = np.column_stack([np.ones(12), loud]), ordinary(n=12)[1] * 1e9**loud

@@ -210,3 +210,20 @@ def test_nothing_builds_an_n_by_n_array():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 6000**2  # Even a byte an entry would be more.
+
+
+@pytest.mark.parametrize("weights", [None, 1e6 * (1 + i)])
+def test_a_perfect_fit_is_seen_behind_a_large_offset(weights):
+    z = 1e9 * np.sqrt(1 + i)
+    fit = ref.fit(with_ones(i, d), z + 0.3 + 0.1 * i, offset=z, weights=weights)
+    assert_allclose(fit.coef, [0.3, 0.1, 0], rtol=1e-5)
+    assert_array_equal([fit.perfect, fit.r_squared, *fit.se, *fit.residuals], [1, 1] + [0] * 9)
+    assert np.isnan([*fit.partial_f_test([2]), *fit.t_test(1, 0.1)]).all()
+    constant = ref.fit(with_ones(i), z + 0.3, offset=z, weights=weights)
+    assert constant.sums_of_squares == (0, 0, 0)
+
+
+def test_real_errors_are_seen_behind_a_large_offset():
+    z = 2.0**30 * (1 + i) ** 2
+    fit = ref.fit(with_ones(i), z + y / 64, offset=z)
+    assert_array_equal(fit.conf_int(), ref.conf_int(with_ones(i), y / 64))
