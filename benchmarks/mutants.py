@@ -8,6 +8,7 @@ imports and the text of errors are left alone.
 import ast
 import copy
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
@@ -54,20 +55,52 @@ class Mutant:
     description: str
 
 
+@dataclass(frozen=True)
+class Change:
+    """One node of a syntax tree, and what takes its place."""
+
+    parent: ast.AST
+    field: str
+    index: int | None
+    function: str
+    original: ast.expr | ast.stmt
+    replacement: ast.AST
+
+    @contextmanager
+    def made(self) -> Iterator[None]:
+        self._put(self.replacement)
+        try:
+            yield
+        finally:
+            self._put(self.original)
+
+    def _put(self, child: ast.AST) -> None:
+        if self.index is None:
+            setattr(self.parent, self.field, child)
+        else:
+            getattr(self.parent, self.field)[self.index] = child
+
+
 def mutants(source: str) -> Iterator[Mutant]:
     """Every distinct mutant that compiles, in the order of the source."""
     tree = ast.parse(source)
     seen = {ast.unparse(tree)}
+    for change in changes(tree):
+        with change.made():
+            text = ast.unparse(tree)
+        if text not in seen and compiles(text):
+            seen.add(text)
+            description = f"{_brief(change.original)} → {_brief(change.replacement)}"
+            yield Mutant(text + "\n", change.original.lineno, change.function, description)
+
+
+def changes(tree: ast.AST) -> Iterator[Change]:
+    """Every change to what lies below this node. Some repeat others, or do not compile."""
     for parent, field, index, function in list(_sites(tree, "")):
         original = getattr(parent, field) if index is None else getattr(parent, field)[index]
         for replacement in _replacements(original):
-            _put(parent, field, index, replacement)
-            text = ast.unparse(ast.fix_missing_locations(tree))
-            _put(parent, field, index, original)
-            if text not in seen and _compiles(text):
-                seen.add(text)
-                change = f"{_brief(original)} → {_brief(replacement)}"
-                yield Mutant(text + "\n", original.lineno, function, change)
+            located = ast.fix_missing_locations(ast.copy_location(_with(replacement), original))
+            yield Change(parent, field, index, function, original, located)
 
 
 def _sites(node: ast.AST, function: str) -> Iterator[tuple[ast.AST, str, int | None, str]]:
@@ -80,13 +113,6 @@ def _sites(node: ast.AST, function: str) -> Iterator[tuple[ast.AST, str, int | N
                     yield node, field, index, function
                 if not isinstance(child, (*_LEFT_ALONE, ast.Raise)):
                     yield from _sites(child, function)
-
-
-def _put(parent: ast.AST, field: str, index: int | None, child: ast.AST) -> None:
-    if index is None:
-        setattr(parent, field, child)
-    else:
-        getattr(parent, field)[index] = child
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:
@@ -145,7 +171,7 @@ def _brief(node: ast.AST) -> str:
     return first_line if len(first_line) <= 70 else first_line[:69] + "…"
 
 
-def _compiles(text: str) -> bool:
+def compiles(text: str) -> bool:
     try:
         compile(text, "mutant", "exec")
     except SyntaxError:

@@ -60,7 +60,7 @@ class Runner:
         missing = tuple(name for name in piece.functions if not self.implementation.offers(name))
         if missing:
             return EvidenceResult(kind=piece.kind, passed=None, missing=missing)
-        finding = self._test(piece, _key(claim, piece))
+        finding = self.test(piece, stream(claim, piece))
         control, rejected = self.control(claim, piece)
         return EvidenceResult(
             kind=piece.kind,
@@ -72,7 +72,8 @@ class Runner:
             control=control,
         )
 
-    def _test(self, piece: Evidence, key: str) -> Finding:
+    def test(self, piece: Evidence, key: str) -> Finding:
+        """The evidence alone, without its control, on the random stream named `key`."""
         match piece:
             case Proof():
                 return proofs.attempt(piece)
@@ -104,11 +105,11 @@ class Runner:
         if isinstance(near_miss, Property):
             finding = properties.on_pinned(near_miss)
         else:
-            finding = self._test(near_miss, f"{_key(claim, piece)}/control")
+            finding = self.test(near_miss, f"{stream(claim, piece)}/control")
         return finding, not finding.holds and not finding.raised
 
 
-def _key(claim: Claim, piece: Evidence) -> str:
+def stream(claim: Claim, piece: Evidence) -> str:
     """Names the evidence's own random stream."""
     return f"{claim.id}/{[other is piece for other in claim.evidence].index(True)}"
 

@@ -154,16 +154,10 @@ class Evaluator(Generic[V]):
         return _total(rows)
 
     def _call(self, call: Call, shape: tuple[int, int]) -> V:
-        X, *rest = arguments = [self._argument(argument) for argument in call.arguments]
-        contracted = isinstance(call.function, str) and _is_fair(call, X)
+        arguments = [self._argument(argument) for argument in call.arguments]
+        contracted = isinstance(call.function, str) and _is_fair(call, arguments[0])
         implementation = self.implementation if contracted else REFERENCE
-        if not isinstance(call.function, str):
-            result = call.function(design_of(X), *rest)
-        elif rest and np.ndim(rest[0]) == 2:
-            result = implementation.call_block(call.function, *arguments)
-        else:
-            result = implementation.call(call.function, *arguments)
-        entries = np.asarray(result, dtype=float).reshape(*shape, -1)
+        entries = answer(call, arguments, implementation).reshape(*shape, -1)
         if not np.isfinite(entries).all():
             name = getattr(call.function, "__name__", call.function)
             raise ImplementationError(f"{name} returned NaN or infinity")
@@ -182,6 +176,18 @@ class Evaluator(Generic[V]):
         if argument.shape[1] != 1:
             return entries[..., 0]
         return entries[:, 0, 0] if entries.shape[2] == 1 else entries[:, 0]
+
+
+def answer(call: Call, arguments: Sequence[Any], implementation: Implementation) -> Array:
+    """What the function returns. Every number that the ledger tests comes through here."""
+    X, *rest = arguments
+    if not isinstance(call.function, str):
+        result = call.function(design_of(X), *rest)
+    elif rest and np.ndim(rest[0]) == 2:
+        result = implementation.call_block(call.function, *arguments)
+    else:
+        result = implementation.call(call.function, *arguments)
+    return np.asarray(result, dtype=float)
 
 
 def _is_fair(call: Call, X: Array) -> bool:

@@ -1,0 +1,1 @@
+"""The parts of `mutate_reference`."""
