@@ -1,4 +1,4 @@
-"""Run the named benchmarks or, with no name, every benchmark of speed."""
+"""Run the named benchmark or, with no name, every benchmark of speed."""
 
 import argparse
 import importlib
@@ -13,13 +13,13 @@ NAMES = sorted(
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-names = parser.parse_args().names or [name for name in NAMES if name.endswith("_speed")]
-if unknown := set(names) - set(NAMES):
-    parser.error(f"no benchmark is named {unknown.pop()}; choose from {', '.join(NAMES)}")
+parser.add_argument("name", nargs="?", choices=NAMES)
+parser.add_argument("arguments", nargs=argparse.REMAINDER, help="for a benchmark that takes any")
 
 if __name__ == "__main__":
+    chosen = parser.parse_args()
     print(f"{os.cpu_count()} cores, {platform.platform()}, Python {platform.python_version()}")
-    for name in names:
+    for name in [chosen.name] if chosen.name else [x for x in NAMES if x.endswith("_speed")]:
         print(f"\n## {name}\n", flush=True)
-        importlib.import_module(f"benchmarks.{name}").main()
+        main = importlib.import_module(f"benchmarks.{name}").main
+        main(chosen.arguments) if chosen.arguments else main()

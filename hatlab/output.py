@@ -6,7 +6,7 @@ content, whether a stranger's or one of ours that was edited since, is never ove
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from hatlab.errors import InputError
@@ -17,17 +17,16 @@ MANIFEST = ".hatlab-files"
 def require_writable(folder: Path, names: Iterable[str] = ("index.html",)) -> None:
     """Refuse now, before any long work, if these files could not be written later."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (folder / MANIFEST).open("a+", encoding="utf-8") as manifest:
-            manifest.seek(0)
-            ours = set(manifest.read().splitlines())
+        ours = _listed(folder)
         for name in names:
             path = folder / name
             if path.exists() and _entry(name, path.read_bytes()) not in ours:
                 raise InputError(
                     f"{path} was not written by hatlab, or has been edited since, so it is left "
-                    "as it is. Move it, or choose another folder with --out."
+                    "as it is. Move it, or choose another folder."
                 )
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MANIFEST).open("a").close()
     except OSError as error:
         raise _unwritable(folder, error) from None
 
@@ -49,6 +48,23 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
         raise _unwritable(folder, error) from None
 
 
+def remove_stale(folder: Path, *, keep: Collection[str], among: Iterable[str]) -> None:
+    """Delete what an earlier run left under these patterns, unless someone has edited it."""
+    try:
+        ours = _listed(folder)
+        for path in {path for pattern in among for path in folder.glob(pattern) if path.is_file()}:
+            name = path.relative_to(folder).as_posix()
+            if name not in keep and _entry(name, path.read_bytes()) in ours:
+                path.unlink()
+    except OSError as error:
+        raise _unwritable(folder, error) from None
+
+
+def _listed(folder: Path) -> set[str]:
+    manifest = folder / MANIFEST
+    return set(manifest.read_text("ascii", "replace").splitlines() if manifest.exists() else ())
+
+
 def _entry(name: str, content: bytes) -> str:
     return f"{hashlib.sha256(content).hexdigest()} {name!a}"
 
@@ -62,6 +78,5 @@ def _replace(path: Path, content: bytes) -> None:
 
 def _unwritable(folder: Path, error: OSError) -> InputError:
     return InputError(
-        f"Cannot write {error.filename or folder}: {error.strerror}. "
-        "Choose another folder with --out."
+        f"Cannot write {error.filename or folder}: {error.strerror}. Choose another folder."
     )

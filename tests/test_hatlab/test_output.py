@@ -2,7 +2,7 @@ import pytest
 
 from hatlab.errors import InputError
 from hatlab.files import read_text
-from hatlab.output import write_files
+from hatlab.output import remove_stale, write_files
 
 
 def test_a_rerun_replaces_our_own_files(tmp_path):
@@ -17,7 +17,16 @@ def test_a_strangers_file_stops_the_whole_write(tmp_path):
     with pytest.raises(InputError, match=r"index\.html was not written by hatlab"):
         write_files(tmp_path, {"results.json": "{}", "index.html": "report"})
     assert (tmp_path / "index.html").read_text() == "my home page"
-    assert not (tmp_path / "results.json").exists()
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
+
+
+def test_only_our_unedited_files_are_removed_as_stale(tmp_path):
+    write_files(tmp_path, dict.fromkeys(["old.csv", "edited.csv", "new.csv", "other.txt"], "1"))
+    (tmp_path / "edited.csv").write_text("2")
+    (tmp_path / "theirs.csv").write_text("1")
+    remove_stale(tmp_path, keep=["new.csv"], among=["*.csv"])
+    left = {path.name for path in tmp_path.glob("[a-z]*")}
+    assert left == {"edited.csv", "new.csv", "other.txt", "theirs.csv"}
 
 
 def test_our_file_is_kept_once_someone_has_edited_it(tmp_path):
