@@ -179,6 +179,11 @@ class Claim:
         object.__setattr__(self, "evidence", [piece.within(self) for piece in self.evidence])
 
     @property
+    def leading(self) -> Sequence[Evidence]:
+        """The evidence whose statements and assumptions stand for the claim's."""
+        return [piece for piece in self.evidence if piece.kind == "proof"] or self.evidence[:1]
+
+    @property
     def lacks(self) -> list[str]:
         """What it declares or owes, and does not have."""
         present = {piece.kind for piece in self.evidence if piece.states}

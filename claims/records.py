@@ -3,22 +3,39 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from derivations.records import Formula, Verdict
 
 Kind = Literal["proof", "property", "simulation", "example"]
 Status = Literal["verified", "failed", "skipped"]
+Style = Literal["points", "line", "dashes", "band"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Series:
     """Points (with standard errors in `spread`), a line, or a band of half-width `spread`."""
 
-    style: Literal["points", "line", "dashes", "band"]
+    style: Style
     x: tuple[float, ...]
     y: tuple[float, ...]
     spread: tuple[float, ...] = ()
     label: str = ""
     colour: int = 0
+
+
+def series(
+    style: Style,
+    x: ArrayLike,
+    y: ArrayLike,
+    spread: ArrayLike = (),
+    *,
+    label: str = "",
+    colour: int = 0,
+) -> Series:
+    xs, ys, spreads = (tuple(float(f"{v:.7g}") for v in np.ravel(part)) for part in (x, y, spread))
+    return Series(style=style, x=xs, y=ys, spread=spreads, label=label, colour=colour)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,20 +2,17 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from claims.citations import statements, violated  # noqa
 from claims.claim import Claim, Evidence, Example, Proof, Property, Study
 from claims.evidence import proofs, properties, studies
-from claims.evidence.formulas import assumed, definitions, formulas
-from claims.evidence.relations import MismatchError
-from claims.evidence.samples import build
-from claims.implementation import REFERENCE, Array, Implementation
+from claims.evidence.formulas import assumed, definitions
+from claims.implementation import REFERENCE, Implementation
 from claims.ledger import CLAIMS, SECTION_OF
-from claims.records import ClaimResult, EvidenceResult, Finding, RemarkResult, Status, Violation
+from claims.records import ClaimResult, EvidenceResult, Finding, RemarkResult, Status
 
 ERROR_BUDGET = 1e-4
 """Over a random seed, the chance of any false alarm or missed control in the whole ledger."""
@@ -35,9 +32,7 @@ class Runner:
         remarks = (RemarkResult(r.text, proofs.counterexample(r)) for r in claim.remarks)
         status, reason = _status(claim, evidence)
         section = SECTION_OF[claim.id]
-        leading = [piece for piece in claim.evidence if piece.kind == "proof"] or claim.evidence[:1]
-        given = dict.fromkeys(a for piece in leading for a in piece.given or ())
-        stated = claim.states or dict.fromkeys(s for piece in leading for s in piece.states)
+        given = dict.fromkeys(a for piece in claim.leading for a in piece.given or ())
         return ClaimResult(
             id=claim.id,
             source=section.source,
@@ -46,7 +41,7 @@ class Runner:
             says=claim.says,
             status=status,
             reason=reason,
-            statements=formulas(stated),
+            statements=statements(claim),
             assumptions=tuple(map(assumed, given)),
             definitions=definitions(claim),
             evidence=evidence,
@@ -118,46 +113,6 @@ def risk_of_one_study() -> float:
     """An equal share for each study and for its control, whichever claims are selected."""
     pieces = (piece for claim in CLAIMS.values() for piece in claim.evidence)
     return ERROR_BUDGET / (2 * sum(isinstance(piece, Study) for piece in pieces))
-
-
-def violated(implementation: Implementation, function: str) -> list[Violation]:
-    """The claims that fail on a few fixed designs when only `function` is the implementation's."""
-    blend = _Blend(implementation, function)
-    return [
-        Violation(claim.id, claim.title)
-        for claim in CLAIMS.values()
-        if any(
-            type(piece) is Property and function in piece.functions and _fails(piece, blend)
-            for piece in claim.evidence
-        )
-    ]
-
-
-def _fails(piece: Property, implementation: Implementation) -> bool:
-    trial = properties.Trial(piece, implementation)
-    with suppress(MismatchError):
-        trial.run(properties.PINNED)
-        trial.run(build(["ordinary", "dummy", "ordinary"], df=5, unit=1, seed=0))
-        return False
-    return True
-
-
-@dataclass(frozen=True)
-class _Blend:
-    theirs: Implementation
-    name: str
-
-    def offers(self, function: str) -> bool:
-        return True
-
-    def _source(self, function: str) -> Implementation:
-        return self.theirs if function == self.name else REFERENCE
-
-    def call(self, function: str, *arguments: Any) -> Any:
-        return self._source(function).call(function, *arguments)
-
-    def call_block(self, function: str, X: Array, Y: Array, *arguments: Any) -> Any:
-        return self._source(function).call_block(function, X, Y, *arguments)
 
 
 def _status(claim: Claim, evidence: Sequence[EvidenceResult]) -> tuple[Status, str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy.special import fdtri, ncfdtr
 
 from claims.calls import Where, at, call, computed
 from claims.evidence.evaluation import Values
@@ -89,7 +89,7 @@ def power(df1: Expr, noncentrality: Expr) -> Expr:
 
     def tail(design: Design, df1: float, noncentrality: float, alpha: float) -> Any:
         df2 = design.n - design.k
-        return stats.ncf.sf(stats.f.isf(alpha, df1, df2), df1, df2, noncentrality)
+        return 1 - ncfdtr(df1, df2, noncentrality, fdtri(df1, df2, 1 - alpha))
 
     return computed(r"\text{the noncentral law's power}", tail, X, df1, noncentrality, alpha)
 

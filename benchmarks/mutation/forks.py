@@ -15,13 +15,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType
-from typing import TextIO
+from typing import Any, TextIO
 from unittest.mock import patch
 
 import psutil
 
 from benchmarks.mutation.suites import Checks, Survey
-from benchmarks.mutation.targets import PACKAGE, ROOT, Lines
+from benchmarks.mutation.targets import PACKAGE, ROOT
 
 SPARE_MEMORY = 2 * 10**9
 SPARE_SECONDS, SLOWDOWN = 2, 5  # In processor time, so a busy machine kills no mutant.
@@ -49,21 +49,19 @@ def in_fork(action: Callable[[TextIO], None]) -> tuple[list[str], int]:
         os._exit(status)
 
 
-def killer_in_place(
-    code: CodeType, function: str, checks: Checks, plan: Plan, changed: Lines | None
-) -> str:
+def killer_in_place(code: CodeType, function: str, checks: Checks, plan: Plan) -> str:
     """The check that fails when `function` is taken from this code of its module, or ""."""
     original = _functions()[code.co_filename, function]
 
     def attempt(report: TextIO) -> None:
         _confine()
         original.__code__ = _code_of(function, code)
-        _run(checks, plan, changed, report)
+        _run(checks, plan, report)
 
     return _killer(*in_fork(attempt))
 
 
-def killer_on_import(code: CodeType, suite: str, plan: Plan, changed: Lines | None) -> str:
+def killer_on_import(code: CodeType, suite: str, plan: Plan) -> str:
     """The check that fails when a module is imported from this code, or ""."""
     get_code = SourceFileLoader.get_code
 
@@ -75,9 +73,10 @@ def killer_on_import(code: CodeType, suite: str, plan: Plan, changed: Lines | No
         _begin(IMPORT, 5, report)
         for name in [suite, *_dependent_modules()]:
             del sys.modules[name]
+        _caches.cache_clear()
         with patch.object(SourceFileLoader, "get_code", load):
             fresh = importlib.import_module(suite)
-            fresh.with_checks(lambda checks: _run(checks, plan, changed, report))
+            fresh.with_checks(lambda checks: _run(checks, plan, report))
 
     return _killer(*in_fork(attempt))
 
@@ -90,10 +89,15 @@ def fits_in_place(code: CodeType, function: str) -> bool:
 
 def forget_results() -> None:
     """Empty every cache that may hold something that reference_impl worked out."""
-    for name in _dependent_modules():
-        for value in vars(sys.modules[name]).values():
-            if isinstance(value, type(_functions)):
-                value.cache_clear()
+    for cached in _caches():
+        cached.cache_clear()
+
+
+@cache
+def _caches() -> list[Any]:
+    names = _dependent_modules()
+    values = (value for name in names for value in vars(sys.modules[name]).values())
+    return [v for v in values if isinstance(v, type(_caches)) and v.__module__ in names]
 
 
 def _dependent_modules() -> list[str]:
@@ -138,11 +142,11 @@ def _begin(name: str, seconds: float, report: TextIO) -> None:
     signal.setitimer(signal.ITIMER_PROF, SPARE_SECONDS + SLOWDOWN * seconds)
 
 
-def _run(checks: Checks, plan: Plan, changed: Lines | None, report: TextIO) -> None:
+def _run(checks: Checks, plan: Plan, report: TextIO) -> None:
     for name, survey in plan.items():
         check = checks[name]
         _begin(name, survey.seconds, report)
-        if not check.passes(survey, changed):
+        if not check.passes(survey):
             os._exit(1)
     os._exit(0)
 

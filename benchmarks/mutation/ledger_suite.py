@@ -6,21 +6,24 @@ exactly as `hatlab verify` runs it, and only its failure is a kill. The shortcut
 a kill, but cannot invent one.
 """
 
+import pickle
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from itertools import chain, zip_longest
+from random import Random
+from typing import Any
 from unittest.mock import patch
 
 import hypothesis
 import numpy as np
 
+from benchmarks.mutation.forks import forget_results
 from benchmarks.mutation.suites import Checks, Survey
 from benchmarks.mutation.targets import Lines, digest
 from benchmarks.mutation.tracing import lines_run
-from claims import implementation
 from claims.calls import Call
 from claims.claim import Evidence, Proof, Study
 from claims.evidence import evaluation, properties
@@ -30,9 +33,7 @@ from claims.ledger import CLAIMS
 from claims.runner import Runner, stream
 from derivations.typeset import text
 
-T = TypeVar("T")
-CALLS_TRACED, CALLS_KEPT = 25, 2  # Of each function; of those, for each path through the code.
-REPLICATES_KEPT = 64
+VALUES_KEPT = 2**13  # Of a block of responses.
 UNSEEN_BY_SIMULATION = 1e-6
 
 
@@ -42,6 +43,7 @@ class Recording:
     """Of the call, among those in the evidence's statements."""
     arguments: Sequence[Any]
     lines: Lines
+    seconds: float
     answer: Array
     leeway: Array
 
@@ -57,12 +59,13 @@ class Piece:
         return digest(self.key, setting, *map(text, self.evidence.states))
 
     def survey(self) -> Survey | None:
-        asked: dict[int, list[Sequence[Any]]] = defaultdict(list)
+        asked: dict[tuple[int, bytes], Sequence[Any]] = {}
         positions = {call.function: at for at, call in enumerate(self._calls)}
         answer = evaluation.answer
 
         def listen(call: Call, arguments: Sequence[Any], *others: Any) -> Array:
-            asked[positions[call.function]].append(list(map(_few_replicates, arguments)))
+            kept = list(map(_few_replicates, arguments))
+            asked.setdefault((positions[call.function], self._novelty(kept)), kept)
             return answer(call, arguments, *others)
 
         start = time.process_time()
@@ -70,12 +73,17 @@ class Piece:
             if not self._holds():
                 return None
         seconds = time.process_time() - start
-        kept = tuple(each for at in asked for each in self._recordings(at, asked[at]))
-        return Survey(frozenset().union(*(each.lines for each in kept)), seconds, kept)
+        calls = _varied_first([self._recorded(at, each) for (at, _), each in asked.items()])
+        return Survey(frozenset().union(*(each.lines for each in calls)), seconds, calls)
 
-    def passes(self, survey: Survey, changed: Lines | None) -> bool:
-        reached = (each for each in survey.calls if changed is None or changed & each.lines)
-        return all(map(self._answers_alike, reached)) or self._holds()
+    def passes(self, survey: Survey) -> bool:
+        return all(map(self._answers_alike, survey.calls)) or self._holds()
+
+    def _novelty(self, arguments: Sequence[Any]) -> bytes:
+        """What makes a call new. In a study, other replicates do not."""
+        if isinstance(self.evidence, Study):
+            arguments = [each for at, each in enumerate(arguments) if at != 1 or np.ndim(each) < 2]
+        return pickle.dumps(arguments)
 
     def _holds(self) -> bool:
         return Runner(workers=1).test(self.evidence, self.key).holds
@@ -86,18 +94,16 @@ class Piece:
         return [node for root in roots for node in root.nodes if isinstance(node, Call)]
 
     def _answer(self, position: int, arguments: Sequence[Any]) -> Array:
-        implementation._design.cache_clear()  # A factored design would skip the solver's lines.
+        forget_results()
         return evaluation.answer(self._calls[position], arguments, REFERENCE)
 
-    def _recordings(self, position: int, asked: Sequence[Sequence[Any]]) -> Iterator[Recording]:
-        by_path: dict[Lines, list[Recording]] = defaultdict(list)
-        for arguments in _spread(asked, CALLS_TRACED):
-            with lines_run() as run:
-                answer = self._answer(position, arguments)
-            leeway = self._leeway(self._calls[position], arguments, answer)
-            lines = frozenset(run)
-            by_path[lines].append(Recording(position, arguments, lines, answer, leeway))
-        return (each for alike in by_path.values() for each in _spread(alike, CALLS_KEPT))
+    def _recorded(self, position: int, arguments: Sequence[Any]) -> Recording:
+        start = time.process_time()
+        with lines_run() as lines:
+            answer = self._answer(position, arguments)
+        seconds = time.process_time() - start
+        leeway = self._leeway(self._calls[position], arguments, answer)
+        return Recording(position, arguments, frozenset(lines), seconds, answer, leeway)
 
     def _leeway(self, call: Call, arguments: Sequence[Any], answer: Array) -> Array:
         """How far an answer may move and certainly not matter."""
@@ -115,15 +121,18 @@ class Piece:
 
 
 def _few_replicates(argument: Any) -> Any:
-    """Only a block of replicates is wider than it is long."""
-    if np.ndim(argument) == 2 and argument.shape[1] > max(len(argument), REPLICATES_KEPT):
-        return argument[:, :REPLICATES_KEPT].copy()
+    """Only a block of replicates is much wider than it is long."""
+    if np.ndim(argument) == 2 and argument.shape[1] > 2 * len(argument):
+        return argument[:, : max(2, VALUES_KEPT // len(argument))].copy()
     return argument
 
 
-def _spread(items: Sequence[T], count: int) -> Sequence[T]:
-    """At most `count`, evenly spaced, from the last: Hypothesis starts with the simplest."""
-    return items[:: -int(np.ceil(len(items) / count))]
+def _varied_first(recordings: Sequence[Recording]) -> tuple[Recording, ...]:
+    """One for each function and path through the code, then a second, and so on."""
+    alike: dict[tuple[int, Lines], list[Recording]] = defaultdict(list)
+    for each in Random(0).sample(recordings, len(recordings)):
+        alike[each.position, each.lines].append(each)
+    return tuple(filter(None, chain.from_iterable(zip_longest(*alike.values()))))
 
 
 def with_checks(action: Callable[[Checks], None]) -> None:

@@ -9,16 +9,16 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import TextIO
 
 from benchmarks.mutation import forks
-from benchmarks.mutation.suites import Checks, Survey
+from benchmarks.mutation.suites import Checks, Survey, within
 from benchmarks.mutation.targets import PACKAGE, ROOT, Lines, Target
 from benchmarks.mutation.tracing import lines_run
 
 CACHE = ROOT / ".mutation_cache"
+REPLAY, LEAST_REPLAY = 0.5, 0.008  # Seconds of recorded calls: for a mutant, and for each check.
 
 
 @dataclass
@@ -115,9 +115,10 @@ class Hunt:
         """Both ways of installing a mutant, on the source as it is."""
         path = PACKAGE / "design.py"
         code = compile(path.read_text(encoding="utf-8"), path, "exec")
-        plan = self._within(1, sorted(self.surveys, key=lambda name: self.surveys[name].seconds))
-        in_place = forks.killer_in_place(code, "Design.fit", self.checks, plan, None)
-        if killer := in_place or forks.killer_on_import(code, self.stage.module, plan, None):
+        cheapest = sorted(self.surveys, key=lambda name: self.surveys[name].seconds)
+        plan = self._plan(cheapest, 1, None)
+        in_place = forks.killer_in_place(code, "Design.fit", self.checks, plan)
+        if killer := in_place or forks.killer_on_import(code, self.stage.module, plan):
             raise SystemExit(f"{killer} fails in a fork, with nothing changed")
 
     def _sweep(self, targets: Sequence[Target], seconds: float) -> None:
@@ -136,9 +137,9 @@ class Hunt:
         at_import = not target.function or (target.in_body and target.lines & self.on_import)
         changed = None if at_import else target.lines
         unmet = self._unmet(fate)
-        reaching = [name for name in unmet if not changed or changed & self.surveys[name].lines]
+        reaching = [name for name in unmet if self.surveys[name].reaches(changed)]
         reaching.sort(key=lambda name: (name != fate.suspect, -self._promise(target, name)))
-        plan = self._within(seconds, reaching)
+        plan = self._plan(reaching, seconds, changed)
         if killer := self._killer(target, plan, changed) if plan else "":
             self._learn(target, killer)
             return Fate(killer)
@@ -148,12 +149,13 @@ class Hunt:
     def _killer(self, target: Target, plan: forks.Plan, changed: Lines | None) -> str:
         code = target.compiled()
         if changed and target.in_body and forks.fits_in_place(code, target.function):
-            return forks.killer_in_place(code, target.function, self.checks, plan, changed)
-        return forks.killer_on_import(code, self.stage.module, plan, changed)
+            return forks.killer_in_place(code, target.function, self.checks, plan)
+        return forks.killer_on_import(code, self.stage.module, plan)
 
-    def _within(self, seconds: float, names: Sequence[str]) -> forks.Plan:
-        spent = accumulate((self.surveys[name].seconds for name in names), initial=0.0)
-        return {n: self.surveys[n] for n, at in zip(names, spent, strict=False) if at < seconds}
+    def _plan(self, names: Sequence[str], seconds: float, changed: Lines | None) -> forks.Plan:
+        chosen = within(seconds, names, lambda name: self.surveys[name].seconds)
+        share = max(LEAST_REPLAY, REPLAY / max(len(chosen), 1))
+        return {name: self.surveys[name].narrowed(changed, share) for name in chosen}
 
     def _learn(self, target: Target, killer: str) -> None:
         self.kills.update([(killer, target.module), (killer, target.module, target.function)])

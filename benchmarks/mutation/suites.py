@@ -1,10 +1,13 @@
 """What a suite is: a module whose `with_checks(action)` hands its checks to `action`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import Any, Protocol, TypeVar
 
 from benchmarks.mutation.targets import Lines
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,21 @@ class Survey:
     lines: Lines
     seconds: float
     calls: tuple[Any, ...] = ()
+    """Recordings, each with its `lines` and `seconds`. The most varied come first."""
+
+    def reaches(self, changed: Lines | None) -> bool:
+        """`changed` holds a mutant's lines, or is None if its effect may be anywhere."""
+        return changed is None or not changed.isdisjoint(self.lines)
+
+    def narrowed(self, changed: Lines | None, seconds: float) -> "Survey":
+        reaching = [call for call in self.calls if changed is None or changed & call.lines]
+        return replace(self, calls=tuple(within(seconds, reaching, lambda call: call.seconds)))
+
+
+def within(seconds: float, items: Sequence[T], cost: Callable[[T], float]) -> list[T]:
+    """The first items: all that can be begun in this time."""
+    starts = accumulate(map(cost, items), initial=0.0)
+    return [item for item, start in zip(items, starts, strict=False) if start < seconds]
 
 
 class Check(Protocol):
@@ -24,8 +42,8 @@ class Check(Protocol):
     def survey(self) -> Survey | None:
         """Run on the code as it is; None if that fails."""
 
-    def passes(self, survey: Survey, changed: Lines | None) -> bool:
-        """Run on a mutant. `changed` holds its lines, or is None if they may be anywhere."""
+    def passes(self, survey: Survey) -> bool:
+        """Run on a mutant."""
 
 
 Checks = Mapping[str, Check]

@@ -11,7 +11,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from benchmarks.mutation.suites import Checks, Survey
-from benchmarks.mutation.targets import ROOT, Lines, digest
+from benchmarks.mutation.targets import ROOT, digest
 from benchmarks.mutation.tracing import lines_run
 
 OPTIONS = ["-qq", "-s", "--tb=no", "--no-summary", "--assert=plain", "-p", "no:cacheprovider"]
@@ -32,7 +32,7 @@ class Test:
             passed = self._passes()
         return Survey(frozenset(lines), time.process_time() - start) if passed else None
 
-    def passes(self, survey: Survey, changed: Lines | None) -> bool:
+    def passes(self, survey: Survey) -> bool:
         return self._passes()
 
     def _passes(self) -> bool:

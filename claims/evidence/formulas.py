@@ -6,10 +6,14 @@ from claims.calls import Call, Probability
 from claims.claim import Claim
 from claims.records import Definition
 from derivations import notation
-from derivations.counterexamples import formula
 from derivations.expressions import Named, Node
 from derivations.records import Formula
 from derivations.statements import Assumption, Equal
+from derivations.typeset import latex, text
+
+
+def formula(node: Node) -> Formula:
+    return Formula(text(node), latex(node))
 
 
 def formulas(nodes: Iterable[Node]) -> tuple[Formula, ...]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,24 +9,11 @@ from numpy.typing import ArrayLike
 from claims.claim import Study
 from claims.evidence.checks import LEVELS, Check, Outcome, WholeLaw
 from claims.evidence.translation import Translation
-from claims.records import Plot, Series
+from claims.records import Plot, Series, series
 from claims.scenes import Sweep
 
 MOST_ENTRIES = 60
 _BIN_EDGES = np.flatnonzero(np.isin(np.round(LEVELS * 200, 6), [4, *range(10, 200, 10), 196]))
-
-
-def series(
-    style: Literal["points", "line", "dashes", "band"],
-    x: ArrayLike,
-    y: ArrayLike,
-    spread: ArrayLike = (),
-    *,
-    label: str = "",
-    colour: int = 0,
-) -> Series:
-    xs, ys, spreads = (tuple(float(f"{v:.7g}") for v in np.ravel(part)) for part in (x, y, spread))
-    return Series(style=style, x=xs, y=ys, spread=spreads, label=label, colour=colour)
 
 
 def of_check(check: Check, outcome: Outcome, replicates: int) -> tuple[Plot, ...]:

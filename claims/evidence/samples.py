@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from hypothesis import strategies as st
 
 from claims.evidence.tolerance import geometry
 from claims.implementation import Array
@@ -91,15 +90,3 @@ def build(kinds: list[str], df: int, unit: float, seed: int) -> Sample:
     X = np.column_stack(columns)
     signal = X / np.abs(X).max(axis=0).clip(min=1e-30) @ ordinary(rng, X.shape[1])
     return Sample(X, unit * np.round(3 * signal + ordinary(rng, len(X)), 1), seed)
-
-
-def samples(*, mild: bool) -> st.SearchStrategy[Sample]:
-    """Mild designs are those on which inv(X'X) is accurate too."""
-    kinds = st.sampled_from(list(MILD_COLUMNS if mild else COLUMNS))
-    return st.builds(
-        build,
-        kinds=st.lists(kinds, min_size=1, max_size=4),
-        df=st.integers(1, 8),
-        unit=st.sampled_from([1.0] if mild else [1.0, 2.0**-20, 2.0**20]),
-        seed=st.integers(0, 2**32),
-    ).filter(lambda sample: sample.is_usable(mild=mild))

@@ -8,8 +8,7 @@ import reference_impl as reference
 from claims.calls import call, member
 from claims.claim import Claim, Control, Example, Property
 from claims.evidence.evaluation import Values
-from claims.evidence.plots import series
-from claims.records import Plot
+from claims.records import Plot, series
 from claims.vocabulary import with_ones
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import absolute

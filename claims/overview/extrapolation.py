@@ -5,9 +5,8 @@ import numpy as np
 import reference_impl as reference
 from claims.calls import call, computed, endpoints
 from claims.claim import Claim, Control, Example, Study
-from claims.evidence.plots import series
 from claims.implementation import Array
-from claims.records import Plot
+from claims.records import Plot, series
 from claims.scenes import BLANK, Scene, Sweep
 from claims.vocabulary import t_critical, with_ones
 from derivations.expressions import Named, Symbol

@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 import numpy as np
-from scipy.optimize import linprog
 
 import reference_impl as reference
 from claims.calls import chance, computed
@@ -32,6 +31,8 @@ LAPLACE = BLANK.but(
 
 def by_linear_programming(sample: Sample) -> Values:
     """The strongest rival: another algorithm's minimiser."""
+    from scipy.optimize import linprog  # Slow to import, and grading loads the ledger.
+
     lengths, size = np.linalg.norm(sample.X, axis=0), np.linalg.norm(sample.y)
     dual = linprog(
         -sample.y / size, A_eq=(sample.X / lengths).T, b_eq=np.zeros(sample.k), bounds=(-1, 1)

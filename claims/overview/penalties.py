@@ -8,10 +8,9 @@ import reference_impl as reference
 from claims.calls import Call, call, computed
 from claims.claim import Claim, Control, Example, Proof, Property, Remark
 from claims.evidence.evaluation import Values
-from claims.evidence.plots import series
 from claims.evidence.samples import Sample
 from claims.implementation import Array
-from claims.records import Plot
+from claims.records import Plot, series
 from claims.vocabulary import PENALTY, REPEATED_COLUMN, X_R, R, b_ridge, lam
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import absolute, squared_norm

@@ -7,9 +7,8 @@ import numpy as np
 import reference_impl as reference
 from claims.calls import Call, call, chance, computed
 from claims.claim import Claim, Control, Example, Remark, Study
-from claims.evidence.plots import series
 from claims.implementation import Array
-from claims.records import Plot
+from claims.records import Plot, series
 from claims.scenes import BLANK, Scene
 from claims.vocabulary import WITH_Z, Z, gamma, with_ones
 from derivations.expressions import Expr, Named, Symbol

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from claims.evidence.balls import PRECISION, Ball
 from claims.evidence.blocks import Block
 from claims.evidence.evaluation import Evaluator
-from claims.evidence.properties import Trial
 from claims.evidence.relations import MismatchError, require
 from claims.evidence.samples import Sample
+from claims.evidence.trials import Trial
 from claims.implementation import REFERENCE
 from claims.ledger import CLAIMS
 from claims.scenes import SMALL_X

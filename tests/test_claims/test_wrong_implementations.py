@@ -5,10 +5,11 @@ import pytest
 from ledger_support import Altered
 
 import reference_impl as R
+from claims.citations import violated
 from claims.claim import Property
 from claims.implementation import ImplementationError
 from claims.ledger import CLAIMS
-from claims.runner import Runner, violated
+from claims.runner import Runner
 from reference_impl.contract import CONTRACT
 
 
