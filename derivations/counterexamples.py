@@ -8,61 +8,88 @@ from sympy import Matrix
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, remembered
-from derivations.functions import E, Var
+from derivations.functions import Cov, E, Var
 from derivations.partitions import Selector
 from derivations.records import Counterexample, Formula, Value
 from derivations.statements import Assumption, Distributed, Independent, Statement
 from derivations.trusted.evaluation import Instance
+from derivations.trusted.expansion import degree
 from derivations.trusted.truth import consequences, meets, refutes
-from derivations.typeset import latex, text
+from derivations.typeset import formula
 
+LONGEST_PLAIN_ENTRY = 4  # characters, as in -3/2
+MOST_COMPARED = 3
 
-def formula(node: ex.Node) -> Formula:
-    return Formula(text(node), latex(node))
+_NORMAL = Formula("normal", r"\text{normal}")
+_NORMAL_LAW = Value(Formula("the law", r"\text{the law}"), (("normal",),), _NORMAL)
 
 
 def counterexample(
     statement: Statement, given: Sequence[Assumption], candidates: Iterable[Instance]
 ) -> Counterexample | None:
-    """The first instance that meets every assumption and at which the statement fails."""
+    """The first that has plain numbers, or else the shortest of the first few."""
+    found = []
+    for example in _counterexamples(statement, given, candidates):
+        entries = (x for each in example.values + example.sides for row in each.rows for x in row)
+        if all(len(entry) <= LONGEST_PLAIN_ENTRY for entry in entries):
+            return example
+        found.append(example)
+        if len(found) == MOST_COMPARED:
+            break
+    return min(found, key=lambda each: len(str(each)), default=None)
+
+
+def _counterexamples(
+    statement: Statement, given: Sequence[Assumption], candidates: Iterable[Instance]
+) -> Iterator[Counterexample]:
+    """Instances that meet every assumption and at which the statement fails."""
     hypotheses = [each for assumption in given for each in assumption.statements]
     continuous = any(isinstance(each, Distributed | Independent) for each in hypotheses)
     for instance in candidates:
         for consequence in consequences(statement):
             fails = refutes(instance, consequence, continuous=continuous)
             if fails and all(meets(instance, assumption) for assumption in given):
-                inputs = _inputs(consequence)
-                return Counterexample(
-                    _values(instance, inputs), _values(instance, _sides(consequence))
-                )
-    return None
+                yield _written_down(consequence, instance)
 
 
-def _sides(statement: Statement) -> list[Expr]:
-    return [part for part in statement.parts if isinstance(part, Expr)]
-
-
-def _inputs(statement: Statement) -> Iterator[Expr]:
-    """The sizes and symbols from which both sides can be worked out."""
-    nodes = [node for node in statement.nodes if isinstance(node, Expr)]
-    dims = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
-    yield from map(ex.Size, sorted(dims | {x.name for x in nodes if isinstance(x, ex.Size)}))
-    leaves = [node for node in nodes if isinstance(node, ex.Symbol | ex.Unit)]
-    leaves = [leaf for leaf in leaves if not isinstance(leaf, Selector)]  # the sizes fix these
-    leaves = [leaf for leaf in leaves if any(leaf in _free(side) for side in _sides(statement))]
-    observed = any(side.is_random for side in _sides(statement))
-    yield from (leaf for leaf in leaves if observed or not leaf.is_random)
-    if any(isinstance(node, ex.Expectation | ex.Covariance) for node in nodes):
-        random = [leaf for leaf in leaves if leaf.is_random]
-        yield from (moment(leaf) for leaf in random for moment in (E, Var))
-        yield from (ex.Covariance(*pair) for pair in combinations(random, 2))
+def _written_down(statement: Statement, instance: Instance) -> Counterexample:
+    """Just the values from which both sides can be worked out, and then the sides."""
+    sides = [part for part in statement.parts if isinstance(part, Expr)]
+    free = {leaf for side in sides for leaf in _free(side)}
+    leaves = [x for x in statement.nodes if isinstance(x, ex.Symbol | ex.Unit) and x in free]
+    is_observed = any(side.is_random for side in sides)
+    shown = (x for x in leaves if (is_observed or not x.is_random) and not isinstance(x, Selector))
+    orders = {order for node in statement.nodes for order in _orders_of_moments(node)}
+    moments = _moments([leaf for leaf in leaves if leaf.is_random], orders)
+    values = _values(instance, [*map(ex.Size, ex.size_names(statement)), *shown, *moments])
+    law = (_NORMAL_LAW,) if max(orders, default=0) > 2 else ()
+    return Counterexample(values + law, _values(instance, sides))
 
 
 @remembered
 def _free(node: ex.Node) -> frozenset[ex.Node]:
-    """The leaves, apart from the index of a sum."""
-    below = frozenset().union(*map(_free, node.children)) if node.children else frozenset([node])
+    """The nodes, apart from the index of a sum."""
+    below = frozenset([node]).union(*map(_free, node.children))
     return below - {node.index} if isinstance(node, ex.SumOver) else below
+
+
+def _orders_of_moments(node: ex.Node) -> Iterable[int]:
+    """Those that its value depends on: 1 for means, 2 for covariances, and so on."""
+    match node:
+        case ex.Expectation(of):
+            return range(1, degree(of) + 1)
+        case ex.Covariance(left, right):
+            highest = degree(left) + degree(right)
+            return range(1, highest + 1) if highest > 2 else [2]
+    return []
+
+
+def _moments(vectors: list[ex.Symbol | ex.Unit], orders: set[int]) -> Iterator[Expr]:
+    if 1 in orders:
+        yield from map(E, vectors)
+    if 2 in orders:
+        yield from map(Var, vectors)
+        yield from (Cov(*pair) for pair in combinations(vectors, 2))
 
 
 def _values(instance: Instance, exprs: Iterable[Expr]) -> tuple[Value, ...]:

@@ -17,7 +17,7 @@ from derivations.expressions import (
     require_shape,
     size,
 )
-from derivations.statements import Equal
+from derivations.statements import Distributed, Equal, Normal, Statement, Triangular
 from derivations.typeset import LATEX, TEXT, latex, text
 
 E = Expectation
@@ -91,6 +91,12 @@ def symmetric(matrix: Expr) -> Equal:
     return Equal(matrix.T, matrix)
 
 
+def diagonal(matrix: Expr, *indices: Unit) -> tuple[Statement, ...]:
+    """A proof can use that it is symmetric, and that it only scales the unit vectors given."""
+    scaled = (Equal(matrix @ index, matrix[index, index] * index) for index in indices)
+    return symmetric(matrix), Triangular(matrix), *scaled
+
+
 def idempotent(matrix: Expr) -> Equal:
     return Equal(matrix**2, matrix)
 
@@ -102,3 +108,8 @@ def orthonormal_columns(matrix: Expr) -> Equal:
 def full_column_rank(matrix: Expr) -> Equal:
     """For a column: it is not 0."""
     return Equal(Rank(matrix), size(matrix.shape[1]))
+
+
+def normal(vector: Expr) -> Distributed:
+    """With whatever mean and covariance it has."""
+    return Distributed(vector, Normal(E(vector), Var(vector)))

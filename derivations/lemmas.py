@@ -22,6 +22,10 @@ NORMAL = Lemma(
     "N(μ, V) has mean μ and covariance V, and an affine function of independent normal vectors "
     "is normal.",
 )
+QUADRATIC_FORMS = Lemma(
+    "normal quadratic forms",
+    "Cov(z'Az, z'Bz) = 2 tr(AVBV) + 4μ'AVBμ for z ~ N(μ, V) and symmetric A and B.",
+)
 UNCORRELATED = Lemma(
     "uncorrelated normals", "Jointly normal vectors with zero covariance are independent."
 )
@@ -51,5 +55,5 @@ PIVOT = Lemma(
 
 LEMMAS = (
     SQUARES, DEFINITE, LEFT_INVERSE, SPECTRAL, EIGENVALUES, LOGARITHM, LINEARITY,
-    NORMAL, UNCORRELATED, INDEPENDENCE, CHI_SQUARED, STUDENT, FISHER, PIVOT,
+    NORMAL, QUADRATIC_FORMS, UNCORRELATED, INDEPENDENCE, CHI_SQUARED, STUDENT, FISHER, PIVOT,
 )  # fmt: skip

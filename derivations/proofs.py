@@ -6,7 +6,7 @@ from itertools import chain, islice
 from math import inf
 from time import thread_time
 
-from derivations.counterexamples import counterexample, formula
+from derivations.counterexamples import counterexample
 from derivations.expressions import DerivationError, UnsupportedError, unfold
 from derivations.records import Formula, Step, Verdict
 from derivations.search.goals import OutOfWorkError, Search
@@ -17,7 +17,7 @@ from derivations.trusted import checker
 from derivations.trusted.certificates import Certificate
 from derivations.trusted.conditions import conditions
 from derivations.trusted.truth import refutes
-from derivations.typeset import text
+from derivations.typeset import formula, text
 
 __all__ = ["conditions", "decide", "prove"]
 

@@ -150,6 +150,12 @@ class Invertible(Statement):
         square_shape(self.of, "an inverse")
 
 
+class Triangular(Statement):
+    """Every entry below the diagonal is 0. Instances honour it; no rule draws on it."""
+
+    of: Expr
+
+
 class InSpan(Statement):
     """Every column of `of` lies in the column space of `span`."""
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from derivations import expressions as ex
 from derivations import statements as st
+from derivations.records import Formula
 
 _TEMPLATES = {  # name: (plain text, LaTeX)
     "group": ("({})", r"\left({}\right)"),
@@ -53,6 +54,7 @@ _TEMPLATES = {  # name: (plain text, LaTeX)
     "matrix>": ("{} ≻ {}", r"{} \succ {}"),
     "nonzero": ("{} ≠ 0", r"{} \ne 0"),
     "Invertible": ("{} is invertible", r"{}\ \text{{is invertible}}"),
+    "Triangular": ("{} is upper triangular", r"{}\ \text{{is upper triangular}}"),
     "InSpan": ("{} ∈ col({})", r"{} \in \mathcal{{C}}\left({}\right)"),
     "Eigenvalues": (
         "every eigenvalue of {} is in {{{}}}",
@@ -184,3 +186,7 @@ TEXT = Style({name: pair[0] for name, pair in _TEMPLATES.items()}, is_latex=Fals
 LATEX = Style({name: pair[1] for name, pair in _TEMPLATES.items()}, is_latex=True)
 text = TEXT.show
 latex = LATEX.show
+
+
+def formula(node: ex.Node) -> Formula:
+    return Formula(text(node), latex(node))

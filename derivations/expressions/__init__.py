@@ -33,6 +33,7 @@ from derivations.expressions.kinds import (
     as_expr,
     require_shape,
     size,
+    size_names,
     square_shape,
 )
 from derivations.expressions.shapes import (
@@ -52,5 +53,5 @@ __all__ = [
     "Expectation", "Expr", "Function", "Identity", "Inverse", "Named", "Node", "Number", "Ones",
     "Operand", "Power", "Product", "Rank", "Shape", "ShapeError", "Size", "Sum", "SumOver",
     "Symbol", "Trace", "Transpose", "Unit", "UnsupportedError", "Zero", "as_expr", "remembered",
-    "require_shape", "shape_text", "size", "square_shape", "substitute", "unfold",
+    "require_shape", "shape_text", "size", "size_names", "square_shape", "substitute", "unfold",
 ]  # fmt: skip

@@ -347,3 +347,10 @@ def square_shape(expr: Expr, what: str) -> Shape:
 def size(dim: Dim) -> Expr:
     """A dimension as a scalar expression."""
     return Size(dim) if isinstance(dim, str) else as_expr(dim)
+
+
+def size_names(*roots: Node) -> tuple[str, ...]:
+    """Every named size that occurs, in a shape or as a scalar, in alphabetical order."""
+    nodes = [node for root in roots for node in root.nodes if isinstance(node, Expr)]
+    in_shapes = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
+    return tuple(sorted(in_shapes | {node.name for node in nodes if isinstance(node, Size)}))

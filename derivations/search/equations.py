@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from derivations import expressions as ex
 from derivations.expressions import Expr
 from derivations.functions import full_column_rank
-from derivations.search import ranks
+from derivations.search import laws, ranks
 from derivations.search.facts import Reach, facts_about
-from derivations.search.goals import Attempts, Search
-from derivations.search.inverses import as_inverse
-from derivations.search.relations import direct, equation, terms_of
+from derivations.search.goals import Attempts, Search, first
+from derivations.search.inverses import as_inverse, cancellations
+from derivations.search.relations import atoms_of, direct, equation, gap_of, terms_of
 from derivations.search.simplifying import rewrite, simplified
 from derivations.statements import Equal, Order
 from derivations.trusted import algebra_rules as rules
@@ -18,6 +18,8 @@ from derivations.trusted.certificates import Certificate
 MOST_ROUNDS = 3
 LATEST_STEPS = 3
 LONGEST_NUMERATOR = 2_000  # terms; SymPy cannot be stopped once it has begun to multiply out
+
+Substitutions = list[tuple[Certificate, Expr]]  # each equation used, and the term that it adds
 
 
 def equal(search: Search, goal: Equal) -> Attempts:
@@ -31,11 +33,13 @@ def equal(search: Search, goal: Equal) -> Attempts:
         if goal.left.of.shape[0] != goal.left.of.shape[1]:
             return
     yield from _along_steps(search, goal)
+    yield _by_higher_covariances(search, goal)
     for reach in Reach:
         if reach == Reach.STEPS:
             yield from _by_latest_steps(search, goal)
         yield rewrite(goal, facts_about(search, gap, reach), rounds=1)
     yield as_inverse(search, goal)
+    yield from _between_inverses(search, goal)
     if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):
         yield from _scalar_functions(search, goal)
     yield rewrite(goal, facts_about(search, gap, Reach.STEPS), rounds=MOST_ROUNDS)
@@ -51,7 +55,17 @@ def _along_steps(search: Search, goal: Equal) -> Attempts:
             path.append(step)
             end = step.conclusion.right
             if end == goal.right:
-                yield direct(goal, path, *(rules.difference(equation(each)) for each in path))
+                yield direct(goal, path, *(gap_of(each) for each in path))
+
+
+def _by_higher_covariances(search: Search, goal: Equal) -> Certificate | None:
+    """Put in the value of each covariance that expansion leaves as a letter."""
+    gap = rules.difference(goal)
+    closed = (atom for atom in atoms_of(gap) if isinstance(atom, ex.Covariance))
+    values = filter(None, (first(laws.higher_covariance(search, each)) for each in closed))
+    rest, uses = _substituted(gap, {equation(each).left: each for each in values})
+    proof = search.prove(Equal(rest, 0)) if uses else None
+    return proof and _after_substituting(goal, uses, proof)
 
 
 def _by_latest_steps(search: Search, goal: Equal) -> Attempts:
@@ -65,16 +79,17 @@ def _by_latest_steps(search: Search, goal: Equal) -> Attempts:
     prefixes = (dict(usable[:end]) for end in range(len(usable), 0, -1))
     for rest, uses in dict(_substituted(rules.difference(goal), x) for x in prefixes).items():
         if uses and (proof := rewrite(Equal(rest, 0), definitions, rounds=1)):
-            premises = [*dict.fromkeys(step for step, _ in uses), proof]
-            terms = (*(term for _, term in uses), rules.difference(equation(proof)))
-            yield direct(goal, premises, *terms)
+            yield _after_substituting(goal, uses, proof)
     for count in range(1, min(len(steps), LATEST_STEPS) + 1):
         yield rewrite(goal, (*scalars, *steps[-count:]), rounds=0)
 
 
-def _substituted(
-    expr: Expr, steps: dict[Expr, Certificate]
-) -> tuple[Expr, list[tuple[Certificate, Expr]]]:
+def _after_substituting(goal: Equal, uses: Substitutions, rest: Certificate) -> Certificate:
+    premises = [*dict.fromkeys(step for step, _ in uses), rest]
+    return direct(goal, premises, *(term for _, term in uses), gap_of(rest))
+
+
+def _substituted(expr: Expr, steps: dict[Expr, Certificate]) -> tuple[Expr, Substitutions]:
     """Left sides replaced by right sides, and the terms that make up the change."""
     match expr:
         case _ if expr in steps:
@@ -86,6 +101,20 @@ def _substituted(
                 return a + b, in_a + in_b
             return a @ b, [(s, term @ right) for s, term in in_a] + [(s, a @ x) for s, x in in_b]
     return expr, []
+
+
+def _between_inverses(search: Search, goal: Equal) -> Attempts:
+    """G = 0 follows from BGB = 0, where B is a sum whose inverse is a factor in G."""
+    gap = rules.difference(goal)
+    for inverse in atoms_of(gap):
+        fits = isinstance(inverse, ex.Inverse) and inverse.shape == gap.shape and not gap.is_scalar
+        if fits and len(terms_of(matrix := inverse.parts[0])) > 1:
+            cleared = Equal(matrix @ gap @ matrix, 0)
+            proof = rewrite(cleared, facts_about(search, gap, Reach.DESIGN), rounds=1)
+            if proof and (cancels := cancellations(search, inverse)):
+                left, right = map(gap_of, cancels)
+                terms = (inverse @ gap_of(proof) @ inverse, -left @ gap @ matrix @ inverse)
+                yield direct(goal, [proof, *cancels], *terms, -gap @ right)
 
 
 def _is_gram(expr: Expr) -> bool:
@@ -101,7 +130,7 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
     if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
         facts = facts_about(search, gap - rest, Reach.MODEL)
         if steps := rewrite(Equal(gap, rest), facts, rounds=1):
-            terms = (rules.difference(equation(each)) for each in (steps, identity))
+            terms = (gap_of(each) for each in (steps, identity))
             yield direct(goal, [steps, identity], *terms)
     if not all(isinstance(side, ex.Power) for side in goal.parts):
         yield search.by(rules.equal_squares, goal)

@@ -9,7 +9,7 @@ from derivations.expressions import Expr, Node, UnsupportedError
 from derivations.functions import Cov, E, symmetric
 from derivations.search import inverses, ranks
 from derivations.search.goals import Attempts, Search
-from derivations.search.relations import atoms_of, direct, equation
+from derivations.search.relations import atoms_of, direct, equation, gap_of
 from derivations.statements import Distributed, Equal, Independent, Normal, Order
 from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
@@ -33,9 +33,10 @@ def facts_about(search: Search, expr: Expr, reach: Reach) -> tuple[Certificate, 
         chosen |= dict.fromkeys(each for each in pool if _bears_on(search, each, atoms))
         defined = {equation(each).left for each in chosen if each in search.steps}
         for atom in unexplained:
-            explained[atom] = [] if atom in defined else [*filter(None, _meaning(search, atom))]
+            attempts = () if atom in defined else _meaning(search, atom, reach)
+            explained[atom] = [*filter(None, attempts)]
         for fact in (*chosen, *(x for atom in unexplained for x in explained[atom])):
-            atoms |= dict.fromkeys(atoms_of(rules.difference(equation(fact))))
+            atoms |= dict.fromkeys(atoms_of(gap_of(fact)))
     meanings = (fact for atom in sorted(atoms, key=_innermost_first) for fact in explained[atom])
     return (*filter(None, _coincidences(search, atoms)), *meanings, *chosen)
 
@@ -44,17 +45,25 @@ def _innermost_first(atom: Expr) -> tuple[int, str]:
     return len(atom.nodes), letter(atom).spelling
 
 
-def _meaning(search: Search, atom: Expr) -> Attempts:
+def _meaning(search: Search, atom: Expr, reach: Reach) -> Attempts:
     if isinstance(atom, ex.Rank):
         yield ranks.value(search, atom)
     elif isinstance(atom, ex.Basis):
         yield from (
             search.by(rules.spectral, x, atom.of) for x in rules.spectral_equations(atom.of)
         )
-    elif isinstance(atom, ex.Inverse) and (factored := inverses.of_product(search, atom)):
-        yield factored
+    elif isinstance(atom, ex.Inverse) and (form := _closed_form(search, atom, reach)):
+        yield form
     else:
         yield from (search.by(rules.definition, x, atom) for x in rules.meaning(atom)[0])
+
+
+def _closed_form(search: Search, inverse: ex.Inverse, reach: Reach) -> Certificate | None:
+    """The formulas for sums assume more than the definition does, so they wait their turn."""
+    form = inverses.of_product(search, inverse)
+    if form or reach == Reach.DEFINITIONS:
+        return form
+    return inverses.of_blocks(search, inverse) or inverses.of_update(search, inverse)
 
 
 def _coincidences(search: Search, atoms: Iterable[Expr]) -> Attempts:
@@ -79,7 +88,7 @@ def _equations(search: Search, atoms: Iterable[Expr], reach: Reach) -> Iterator[
     sources = [*search.assumed, *(search.steps if reach == Reach.STEPS else [])]
     equations = [each for each in sources if isinstance(each.conclusion, Equal)]
     equations += filter(None, _symmetries(search))
-    random = [each for each in equations if rules.difference(equation(each)).is_random]
+    random = [each for each in equations if gap_of(each).is_random]
     yield from (each for each in equations if reach > Reach.DESIGN or each not in random)
     if any(isinstance(atom, ex.Expectation) for atom in atoms):
         yield from filter(None, _implied_moments(search))
@@ -106,7 +115,7 @@ def _implied_moments(search: Search) -> Attempts:
 
 def _expectations(fact: Certificate, leaves: Iterable[Expr]) -> Iterator[Certificate]:
     """From v = 0 follow E(v) = 0 and E(vw') = 0."""
-    gap = rules.difference(equation(fact))
+    gap = gap_of(fact)
     partners = [leaf for leaf in leaves if leaf.is_random and gap.shape[1] == 1]
     for term in (E(gap), *(E(gap @ partner.T) for partner in partners)):
         yield direct(Equal(term, 0), [fact], term)
@@ -114,14 +123,14 @@ def _expectations(fact: Certificate, leaves: Iterable[Expr]) -> Iterator[Certifi
 
 def _can_be_expanded(fact: Certificate) -> bool:
     try:
-        return bool(atoms_of(rules.difference(equation(fact))))
+        return bool(atoms_of(gap_of(fact)))
     except UnsupportedError:
         return False
 
 
 def _bears_on(search: Search, fact: Certificate, atoms: Iterable[Expr]) -> bool:
     """It shares a symbol with the atoms, and brings in no moment, rank or (if a step) function."""
-    own = atoms_of(rules.difference(equation(fact)))
+    own = atoms_of(gap_of(fact))
     for kind in (ex.Expectation, ex.Rank):
         if any(isinstance(x, kind) for x in own) and not any(isinstance(x, kind) for x in atoms):
             return False

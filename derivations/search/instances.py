@@ -17,7 +17,14 @@ from derivations import expressions as ex
 from derivations.expressions import Expr, Node, Symbol, Unit, UnsupportedError
 from derivations.partitions import Selector
 from derivations.search import matrices
-from derivations.statements import Assumption, Distributed, Equal, Independent, Statement
+from derivations.statements import (
+    Assumption,
+    Distributed,
+    Equal,
+    Independent,
+    Statement,
+    Triangular,
+)
 from derivations.trusted.algebra_rules import difference
 from derivations.trusted.evaluation import Instance, Outcome
 from derivations.trusted.truth import consequences, satisfies
@@ -51,14 +58,14 @@ def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> It
     The symbols that no assumption mentions are drawn afresh `redraws` times for each.
     """
     hypotheses = tuple(ex.unfold(each) for assumption in given for each in assumption.statements)
+    leaves, dims = _leaves(about), ex.size_names(*about)
     failures = 0
     for attempt in range(len(SIZES)):
         instance = _instance(hypotheses, attempt) if failures < MOST_FAILURES else None
         failures = 0 if instance else failures + 1
         if instance:
             seeds = range(attempt, redraws * len(SIZES), len(SIZES))
-            wider = (_extended(instance, _leaves(about), _dims(about), seed) for seed in seeds)
-            yield from wider
+            yield from (_extended(instance, leaves, dims, seed) for seed in seeds)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -93,12 +100,6 @@ def _extended(
 def _leaves(roots: Iterable[Node]) -> tuple[Expr, ...]:
     found = (node for root in roots for node in root.nodes if isinstance(node, Symbol | Unit))
     return tuple(dict.fromkeys(found))
-
-
-def _dims(roots: Iterable[Node]) -> tuple[str, ...]:
-    nodes = [node for root in roots for node in root.nodes if isinstance(node, Expr)]
-    in_shapes = {dim for node in nodes for dim in node.shape if isinstance(dim, str)}
-    return tuple(sorted(in_shapes | {node.name for node in nodes if isinstance(node, ex.Size)}))
 
 
 def _degree(expr: Expr, symbol: Expr) -> int:
@@ -141,7 +142,7 @@ class _Builder:
     def __init__(self, hypotheses: Sequence[Statement], attempt: int) -> None:
         self.attempt = attempt
         self.random = Random(attempt)
-        self.dims = _dims(hypotheses)
+        self.dims = ex.size_names(*hypotheses)
         computable = [each for hypothesis in hypotheses for each in consequences(hypothesis)]
         self.stated = {
             moment: value
@@ -218,12 +219,15 @@ class _Builder:
     def _solutions(self, instance: Instance, leaf: Expr, at: Outcome) -> matrices.Solutions:
         rows, cols = map(instance.count, leaf.shape)
         gaps = self._linear(instance, leaf)
+        is_triangular = Triangular(leaf) in self.hypotheses
 
         def residual(value: Matrix) -> Matrix:
             trial = instance.having(leaf, value)
-            return Matrix([entry for gap in gaps for entry in trial.value(gap, at).flat()])
+            zeros = [trial.value(gap, at) for gap in gaps]
+            zeros += [value.lower_triangular(-1)] if is_triangular else []
+            return Matrix([entry for matrix in zeros for entry in matrix.flat()])
 
-        return matrices.Solutions(rows, cols, residual if gaps else None)
+        return matrices.Solutions(rows, cols, residual if gaps or is_triangular else None)
 
     def _random(self, instance: Instance, vector: Expr) -> Instance:
         if self._linear(instance, vector):

@@ -1,6 +1,7 @@
 """Tactics for distributions, independence and coverage."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, UnsupportedError, substitute
@@ -80,6 +81,17 @@ def independent(search: Search, goal: Independent) -> Attempts:
             proof = search.by(rules.functions_of, form, left, right)
             search.note(proof)
             yield proof if form == goal or not proof else search.by(restate, goal, form)
+
+
+def higher_covariance(search: Search, covariance: ex.Covariance) -> Attempts:
+    """An equation that gives a covariance of quadratics: of normal forms, or 0."""
+    left, right = covariance.left, covariance.right
+    for (z, a), (other, b) in product(*(_quadratic_forms(search, x) for x in (left, right))):
+        if z == other:
+            goal = Equal(covariance, rules.covariance_of_forms(z, a, b))
+            yield search.by(rules.quadratic_forms, goal, z, a, b)
+    if not search.is_false(goal := Equal(covariance, 0)):
+        yield search.by(rules.zero_covariance, goal, left, right)
 
 
 def covers(search: Search, goal: Covers) -> Attempts:

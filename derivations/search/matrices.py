@@ -14,6 +14,7 @@ ENTRIES = (-2, -1, 0, 1, 1, 2, 3)
 SCALARS = (2, 3, 4, 5, 9, -2)
 RARER_SCALARS = (1, Fraction(1, 2), Fraction(1, 10), Fraction(-1, 2), 0, 10, 100)
 ROUNDS = 3
+GENERAL_RETRIES = 2  # since the special kinds have fractions for entries
 
 
 def integers(rows: int, cols: int, random: Random) -> Matrix:
@@ -55,6 +56,7 @@ def candidates(
         if degenerate:
             yield general[:, :-1].row_join(general[:, 0] * int(cols > 1))
         yield general
+        yield from (solutions.sample(random) for _ in range(GENERAL_RETRIES))
         if rows == cols:
             yield from _square_kinds(general, random)
         yield _orthogonal(max(rows, cols), random)[:rows, :cols]

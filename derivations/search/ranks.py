@@ -7,7 +7,7 @@ from derivations import expressions as ex
 from derivations.expressions import Expr
 from derivations.functions import full_column_rank, idempotent, symmetric
 from derivations.search.goals import Attempts, Search
-from derivations.search.relations import direct, equation, expression_of, terms_of
+from derivations.search.relations import direct, expression_of, gap_of, terms_of
 from derivations.statements import Eigenvalues, Equal, InSpan, Invertible, Order
 from derivations.trusted import algebra_rules as rules
 from derivations.trusted.certificates import Certificate
@@ -41,7 +41,7 @@ def _trace_of_projection(search: Search, matrix: Expr) -> Certificate | None:
     outer, inner = (search.by(rules.spectral, x, matrix) for x in rules.spectral_equations(matrix))
     if not (outer and inner):
         return None
-    traces = [ex.Trace(rules.difference(equation(each))) for each in (outer, inner)]
+    traces = [ex.Trace(gap_of(each)) for each in (outer, inner)]
     return direct(Equal(ex.Rank(matrix), ex.Trace(matrix)), [outer, inner], traces[0], -traces[1])
 
 

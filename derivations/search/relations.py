@@ -65,7 +65,7 @@ class Relation:
 
     @classmethod
     def given(cls, certificate: Certificate) -> Relation:
-        gap = difference(equation(certificate))
+        gap = gap_of(certificate)
         return cls(terms_of(gap), gap.shape, certificate)
 
     @cached_property
@@ -78,6 +78,11 @@ class Relation:
 def equation(certificate: Certificate) -> Equal:
     assert isinstance(certificate.conclusion, Equal)
     return certificate.conclusion
+
+
+def gap_of(certificate: Certificate) -> Expr:
+    """left − right, which the certificate shows to be 0."""
+    return difference(equation(certificate))
 
 
 class Use(NamedTuple):
@@ -103,7 +108,7 @@ class Use(NamedTuple):
                 yield monomial(self.loops + loops, middle + self.right), self.number * number
 
     def expression(self) -> Expr:
-        middle = difference(equation(self.relation.certificate))
+        middle = gap_of(self.relation.certificate)
         middle = middle.T if self.transposed else middle
         middle = product(self.left) @ middle if self.left else middle
         if self.traced:

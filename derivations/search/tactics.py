@@ -8,6 +8,7 @@ TACTICS: dict[type[st.Statement], Tactic] = {
     st.Equal: equations.equal,
     st.Order: signs.order,
     st.Invertible: ranks.invertible,
+    st.Triangular: lambda search, goal: iter(()),  # it can only be assumed
     st.InSpan: ranks.in_span,
     st.Eigenvalues: ranks.eigenvalues,
     st.Distributed: laws.distributed,

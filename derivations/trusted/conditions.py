@@ -1,10 +1,11 @@
-"""What must hold for a statement to mean anything: its inverses, roots and logarithms exist."""
+"""What must hold for a statement to mean anything: its inverses, roots and moments exist."""
 
 from collections.abc import Iterator
 
 from derivations import expressions as ex
+from derivations.functions import normal
 from derivations.statements import Invertible, Statement
-from derivations.trusted.expansion import expand
+from derivations.trusted.expansion import degree, expand, require_quadratic
 
 
 def conditions(statement: Statement) -> tuple[Statement, ...]:
@@ -22,8 +23,11 @@ def _own_conditions(node: ex.Node) -> Iterator[Statement]:
             yield of > 0
         case ex.Apply("t_quantile" | "normal_quantile", (probability, *df)):
             yield from (probability > 0, probability < 1, *(each > 0 for each in df))
-        case ex.Expectation() | ex.Covariance():
-            expand(ex.unfold(node))  # refuses any moment that might be infinite
+        case ex.Expectation(of):
+            require_quadratic(of)  # any other mean might be infinite
+        case ex.Covariance(left, right) if degree(left) + degree(right) > 2:
+            vectors = (x for x in node.nodes if isinstance(x, ex.Symbol) and x.random)
+            yield from map(normal, vectors)  # so that their fourth moments are finite
         case ex.Derivative(of, by):
             expand(ex.unfold(node))  # refuses what has no derivative
             roots = (x for x in of.nodes if isinstance(x, ex.Apply) and x.function == "sqrt")

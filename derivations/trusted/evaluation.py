@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import sympy
 from sympy import Matrix
@@ -11,7 +12,7 @@ from sympy import Matrix
 from derivations import expressions as ex
 from derivations.expressions import Expr
 from derivations.trusted.arithmetic import UndefinedError, inverse, rank, sign
-from derivations.trusted.expansion import HIGHEST_POWER, multiplied_out, require_quadratic
+from derivations.trusted.expansion import HIGHEST_POWER, degree, multiplied_out, require_quadratic
 from derivations.trusted.scalars import FUNCTIONS, can_open
 
 LARGEST_EXPONENT = 10**6
@@ -42,9 +43,9 @@ class Instance:
             raise UndefinedError("a basis from the spectral theorem has no exact value")
         return self.sizes[dim] if isinstance(dim, str) else dim
 
-    def outcome(self, noise: int | None = None, step: int = 1) -> Outcome:
-        """The outcome with all noise at 0, except that one is at `step`."""
-        return tuple(step if each == noise else 0 for each in range(len(self.variances)))
+    def outcome(self, *raised: int, step: int = 1) -> Outcome:
+        """All noise at 0, except that each one listed goes up by a step."""
+        return tuple(step * raised.count(each) for each in range(len(self.variances)))
 
     def spanning_outcomes(self) -> list[Outcome]:
         """Enough outcomes to determine an affine function."""
@@ -87,7 +88,7 @@ class Instance:
             case ex.Expectation(of):
                 return self._mean(of)
             case ex.Covariance(left, right):
-                return self._mean(left @ right.T) - self._mean(left) * self._mean(right).T
+                return self._covariance(left, right)
             case ex.Derivative(of, _):
                 self.value(of, at)  # log x has no derivative at −1, though 1/x has a value
                 return self.value(multiplied_out(ex.unfold(expr)), at)
@@ -98,14 +99,29 @@ class Instance:
         operands = (self.value(each, at) for each in expr.children if isinstance(each, Expr))
         return _operate(expr, *operands)
 
-    def _mean(self, expr: Expr) -> Matrix:
-        """Exact for a quadratic f: E f = f(0) + Σ Var(wᵢ)·(f(uᵢ) + f(−uᵢ) − 2f(0))/2."""
-        require_quadratic(expr)
-        centre = total = self.value(expr, self.outcome())
-        for noise, variance in enumerate(self.variances):
-            up, down = (self.value(expr, self.outcome(noise, step)) for step in (1, -1))
-            total += (up + down - 2 * centre) * (variance / 2)
-        return total
+    def _mean(self, f: Expr) -> Matrix:
+        """For a quadratic: E f = f(0) + Σ Var(wᵢ)·fᵢᵢ/2, where subscripts are derivatives."""
+        require_quadratic(f)
+        terms = (v / 2 * self._bend(f, i, i) for i, v in enumerate(self.variances))
+        return sum(terms, self.value(f, self.outcome()))
+
+    def _covariance(self, f: Expr, g: Expr) -> Matrix:
+        """For quadratics of normal noise: Σ Var(wᵢ)·fᵢgᵢ' + Σ Var(wᵢ)Var(wⱼ)·fᵢⱼgᵢⱼ'/2."""
+        noises = list(enumerate(self.variances))
+        pairs = product(noises, noises) if degree(f) == degree(g) == 2 else ()
+        terms = [v * self._slope(f, i) * self._slope(g, i).T for i, v in noises]
+        for (i, v), (j, u) in pairs:
+            terms.append(v * u / 2 * self._bend(f, i, j) * self._bend(g, i, j).T)
+        return sum(terms, self.value(ex.Zero(f.shape[0], g.shape[0])))
+
+    def _slope(self, f: Expr, i: int) -> Matrix:
+        return (self.value(f, self.outcome(i)) - self.value(f, self.outcome(i, step=-1))) / 2
+
+    def _bend(self, f: Expr, i: int, j: int) -> Matrix:
+        def at(*raised: int) -> Matrix:
+            return self.value(f, self.outcome(*raised))
+
+        return at(i, j) - at(i) - at(j) + at()
 
     def _positions(self, index: ex.Unit) -> list[Matrix]:
         identity = sympy.eye(self.count(index.dim))

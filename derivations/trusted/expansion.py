@@ -1,8 +1,10 @@
 """Multiply an expression out, using only identities that hold for all matrices of its shapes.
 
-No assumption is used and nothing cancels against an inverse, which stays a letter. Expectations,
-sums over an index and gradients are one operation, `_contract`: each replaces a vector v that
-occurs once in a term, and a pair v w' that occurs together, by something fixed.
+No assumption is used and nothing cancels against an inverse, which stays a letter; so does a
+covariance that depends on third or fourth moments.
+
+Expectations, sums over an index and gradients are one operation, `_contract`: each replaces a
+vector v that occurs once in a term, and a pair v w' that occurs together, by something fixed.
 
     operation        v         v w'
     expectation      E(v)      E(vw')
@@ -42,7 +44,7 @@ def expand(expr: Expr) -> Polynomial:
             return expand(of).transpose()
         case ex.Trace(of):
             return expand(of).trace(of.shape[0])
-        case ex.Covariance(left, right):
+        case ex.Covariance(left, right) if degree(left) + degree(right) <= 2:
             mean = ex.Expectation
             return expand(mean(left @ right.T) - mean(left) @ mean(right).T)
         case ex.Expectation(of):
@@ -60,16 +62,22 @@ def multiplied_out(expr: Expr) -> Expr:
 
 def is_affine(expr: Expr, sources: list[Expr]) -> bool:
     """Whether the expression is fixed, apart from terms that are linear in one source."""
-    for _, loops, word in expand(expr).terms():
-        random = [each.expr for part in (*loops, word) for each in part if each.expr.is_random]
-        if len(random) > 1 or not set(random) <= set(sources):
-            return False
-    return True
+    return all(len(each) <= 1 and set(each) <= set(sources) for each in _random_factors(expr))
 
 
 def require_quadratic(expr: Expr) -> None:
     """Refuse an expression that is not a polynomial of degree 2 at most in the random symbols."""
     expand(ex.Expectation(ex.unfold(expr)))
+
+
+def degree(expr: Expr) -> int:
+    """The degree of a quadratic in the random symbols: 0, 1 or 2."""
+    require_quadratic(expr)
+    return max(map(len, _random_factors(ex.unfold(expr))), default=0)
+
+
+def _random_factors(expr: Expr) -> list[list[Expr]]:
+    return [[each for each in term.factors() if each.is_random] for term in expand(expr).terms()]
 
 
 def _written_out(power: ex.Power) -> Expr:
@@ -153,8 +161,7 @@ def _contract_pieces(pieces: list[Word], how: _Contraction) -> Polynomial:
 
 
 def _require_two_vectors_at_most(term: Term, how: _Contraction) -> None:
-    letters = (each.expr for part in (*term.loops, term.word) for each in part)
-    varying = [expr for expr in letters if how.varies(expr)]
+    varying = [each for each in term.factors() if how.varies(each)]
     if len(varying) > 2 or not all(isinstance(each, ex.Symbol | ex.Unit) for each in varying):
         factors = ", ".join(sorted(map(text, varying)))
         raise UnsupportedError(f"{how.name} must be at most quadratic, but a term holds {factors}")

@@ -41,6 +41,9 @@ class Term(NamedTuple):
     loops: tuple[Loop, ...]
     word: Word
 
+    def factors(self) -> list[Expr]:
+        return [each.expr for part in (*self.loops, self.word) for each in part]
+
 
 class Polynomial:
     """The empty word is the identity of whatever size the context needs."""

@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from derivations import lemmas
-from derivations.expressions import Expr, Identity, Symbol, size, substitute
-from derivations.functions import Cov, E, Var, t_quantile
+from derivations.expressions import Covariance, Expr, Identity, Symbol, size, substitute
+from derivations.functions import Cov, E, Var, normal, symmetric, t_quantile, tr
 from derivations.statements import (
     ChiSquared,
     Covers,
@@ -35,6 +35,20 @@ def normal_moment(goal: Equal, vector: Expr, law: Normal) -> Premises:
 def zero_covariance(goal: Equal, left: Expr, right: Expr) -> Premises:
     require(goal == Equal(Cov(left, right), 0), "the goal is not that this covariance is 0")
     return [Independent(left, right)]
+
+
+def covariance_of_forms(z: Expr, a: Expr, b: Expr) -> Expr:
+    return 2 * tr(a @ Var(z) @ b @ Var(z)) + 4 * E(z).T @ a @ Var(z) @ b @ E(z)
+
+
+@rule(Equal, lemmas.QUADRATIC_FORMS)
+def quadratic_forms(goal: Equal, z: Expr, a: Expr, b: Expr) -> Premises:
+    require(not (a.is_random or b.is_random), "the matrices of the forms must be fixed")
+    match goal:
+        case Equal(Covariance(left, right), value) if value == covariance_of_forms(z, a, b):
+            forms = [Equal(left, z.T @ a @ z), Equal(right, z.T @ b @ z)]
+            return [normal(z), symmetric(a), symmetric(b), *forms]
+    raise RejectedError("the goal is not the covariance of these forms")
 
 
 def _jointly_normal(vectors: list[Expr], sources: tuple[Distributed, ...]) -> list[Statement]:
@@ -96,9 +110,8 @@ def student(goal: Distributed, top: Expr, bottom: Expr, variance: Expr) -> Premi
         raise RejectedError("the goal is not that this ratio is t")
     df = goal.law.df
     w = df * bottom**2 / variance
-    normal = Distributed(top, Normal(0, variance))
-    laws = [normal, Distributed(w, ChiSquared(df)), Independent(top, w)]
-    return [df > 0, variance > 0, bottom >= 0, *laws]
+    laws = [Distributed(top, Normal(0, variance)), Distributed(w, ChiSquared(df))]
+    return [df > 0, variance > 0, bottom >= 0, *laws, Independent(top, w)]
 
 
 @rule(Distributed, lemmas.FISHER)

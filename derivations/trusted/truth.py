@@ -76,6 +76,8 @@ def _holds(instance: Instance, statement: st.Statement) -> bool:
             return is_positive(instance.value(difference(statement)), strict=statement.strict)
         case st.Invertible(of):
             return rank(instance.value(of)) == instance.count(of.shape[0])
+        case st.Triangular(of):
+            return is_zero(instance.value(of).lower_triangular(-1))
         case st.InSpan(of, span):
             columns = instance.value(span)
             return rank(columns.row_join(instance.value(of))) == rank(columns)

@@ -67,6 +67,14 @@ T_W = df * W**2 / c
 F_V, F_W = q * T / c, df * W / c
 PROJECTION = [Equal(A.T, A), Eigenvalues(A, (0, 1))]
 INTERVAL = Covers(T, W, c, d)
+ANY_NORMAL = Distributed(y, Normal(E(y), Var(y)))
+
+
+def forms(a, b):
+    return Equal(Cov(T, W), 2 * tr(a @ Var(y) @ b @ Var(y)) + 4 * E(y).T @ a @ Var(y) @ b @ E(y))
+
+
+FORMS = forms(A, B)
 
 # rule, goal, witnesses, premises
 APPLIES = [
@@ -138,6 +146,12 @@ APPLIES = [
     ("normal_moment", Equal(E(eps), v), (eps, LAW), [EPS]),
     ("normal_moment", Equal(Var(eps), A), (eps, LAW), [EPS]),
     ("zero_covariance", Equal(Cov(y, eps), 0), (y, eps), [Independent(y, eps)]),
+    (
+        "quadratic_forms",
+        FORMS,
+        (y, A, B),
+        [ANY_NORMAL, Equal(A.T, A), Equal(B.T, B), Equal(T, y.T @ A @ y), Equal(W, y.T @ B @ y)],
+    ),
     (
         "affine_normal",
         Distributed(B @ eps, LAW),
@@ -252,6 +266,9 @@ REFUSES = [
     ("upper_quantile", t_quantile(c, df) > 1, ()),
     ("normal_moment", Equal(E(eps), 0), (eps, LAW)),
     ("zero_covariance", Equal(Var(y), 0), (y, eps)),
+    ("quadratic_forms", FORMS, (y, A, A)),
+    ("quadratic_forms", forms(T * A, B), (y, T * A, B)),
+    ("quadratic_forms", forms(A, T * B), (y, A, T * B)),
     ("affine_normal", Distributed(eps0, StudentT(df)), ((EPS0,),)),
     ("affine_normal", Distributed(eps0**2, Normal(c, d)), ((EPS0,),)),
     ("affine_normal", Distributed(T, Normal(c, d)), ((EPS0,),)),
@@ -285,6 +302,7 @@ LEMMAS_OF = {
     "upper_quantile": [lemmas.STUDENT],
     "student": [lemmas.STUDENT],
     "normal_moment": [lemmas.NORMAL],
+    "quadratic_forms": [lemmas.QUADRATIC_FORMS],
     "affine_normal": [lemmas.NORMAL],
     "uncorrelated_normals": [lemmas.NORMAL, lemmas.UNCORRELATED],
     "zero_covariance": [lemmas.INDEPENDENCE],
@@ -334,6 +352,10 @@ def test_a_rule_for_equations_cannot_conclude_an_inequality():
         (log(c) + log(c), [c > 0]),
         (Derivative(sqrt(c) + log(c), c), [c >= 0, c > 0]),
         (E(Named("u", T)), []),
+        (Var(T), []),
+        (Cov(c, T**2), []),
+        (Cov(v.T @ y, y.T @ y), [ANY_NORMAL]),
+        (Cov(y.T @ y, v.T @ y), [ANY_NORMAL]),
         (Derivative(Named("u", c), c), []),
         (t_quantile(c, df), [c > 0, c < 1, df > 0]),
         (normal_quantile(c), [c > 0, c < 1]),
@@ -350,7 +372,7 @@ def test_conditions_of_being_defined(expr, expected):
     [
         E(T**3),
         E(1 / T),
-        Var(T**2),
+        Var(T**3),
         Derivative(absolute(c), c),
         Derivative(E(T), c),
         Derivative(Named("u", absolute(c)), c),

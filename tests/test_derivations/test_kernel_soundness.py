@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from numeric_oracle import A, v, value
 
 from derivations import expressions as ex
 from derivations.functions import Cov, E, gradient, sqrt, tr
@@ -45,55 +46,7 @@ from derivations.trusted import checker
 from derivations.trusted.certificates import ASSUMED, RejectedError
 from derivations.trusted.expansion import multiplied_out
 
-A, v = ex.Symbol("A", "n", "n"), ex.Symbol("v", "n")
 GIVEN = [MODEL, RANK, DF, INT, A1, A2]
-SIZES = {"n": 5, "k": 3, 1: 1}
-_rng = np.random.default_rng(1)
-POINT = {
-    X: np.column_stack([np.ones(5), _rng.normal(size=(5, 2))]),
-    A: _rng.normal(size=(5, 5)),
-    v: _rng.normal(size=(5, 1)),
-    beta: _rng.normal(size=(3, 1)),
-    eps: _rng.normal(size=(5, 1)),
-    sigma2: np.array([[1.7]]),
-    i: np.eye(5)[:, [3]],
-}
-POINT[y] = POINT[X] @ POINT[beta] + POINT[eps]
-
-
-def value(expr, at):
-    match expr:
-        case _ if expr in at:
-            return at[expr]
-        case ex.Expectation(of):  # ten equally likely errors with mean 0 and covariance σ²I
-            errors = np.sqrt(5 * 1.7) * np.vstack([np.eye(5), -np.eye(5)])[..., None]
-            return np.mean([value(of, {**at, eps: x, y: at[X] @ at[beta] + x}) for x in errors], 0)
-        case ex.Covariance(left, right):
-            return value(E((left - E(left)) @ (right - E(right)).T), at)
-        case ex.SumOver(of, index):
-            return sum(value(of, {**at, index: unit}) for unit in np.eye(5)[..., None])
-        case ex.Derivative(of, by):  # a complex step is exact to rounding
-            steps = 1e-20j * np.eye(SIZES[by.rows])[..., None]
-            return np.vstack([value(of, {**at, by: at[by] + x}).imag.T for x in steps]) * 1e20
-    return operate(expr, *(value(child, at) for child in expr.children))
-
-
-def operate(expr, *parts):
-    return {
-        ex.Number: lambda: np.array([[float(expr.value)]]),
-        ex.Size: lambda: np.array([[SIZES[expr.name]]]),
-        ex.Zero: lambda: np.zeros([SIZES[dim] for dim in expr.shape]),
-        ex.Identity: lambda: np.eye(SIZES[expr.dim]),
-        ex.Ones: lambda: np.ones((5, 1)),
-        ex.Named: lambda x: x,
-        ex.Sum: np.add,
-        ex.Product: lambda p, q: p * q if 1 in (p.size, q.size) else p @ q,
-        ex.Transpose: np.transpose,
-        ex.Inverse: np.linalg.inv,
-        ex.Trace: lambda x: np.trace(x).reshape(1, 1),
-    }[type(expr)](*parts)
-
-
 LEAVES = {
     ("n", "n"): [H, M, A, I_n],
     ("n", "k"): [X],
@@ -139,7 +92,7 @@ def test_multiplying_out_keeps_the_value():
         except ex.UnsupportedError:
             continue
         compared += 1
-        np.testing.assert_allclose(value(expanded, POINT), value(expr, POINT), rtol=1e-7, atol=1e-7)
+        np.testing.assert_allclose(value(expanded), value(expr), rtol=1e-7, atol=1e-7)
     assert compared > 300
 
 
@@ -168,7 +121,7 @@ def look_alike_pairs(count):
 
 
 def is_true(statement):
-    return np.allclose(value(statement.left, POINT), value(statement.right, POINT), atol=1e-8)
+    return np.allclose(value(statement.left), value(statement.right), atol=1e-8)
 
 
 def test_no_random_statement_is_both_proved_and_false():

@@ -6,6 +6,7 @@ import pytest
 
 from derivations.expressions import (
     Derivative,
+    Identity,
     ShapeError,
     SumOver,
     Symbol,
@@ -16,6 +17,7 @@ from derivations.functions import (
     Cov,
     E,
     Var,
+    absolute,
     exp,
     gradient,
     hessian,
@@ -87,12 +89,12 @@ DEFINITE = assume("definite", A > 0, B > 0)
 se = s * sqrt(C[j, j])
 
 
-@pytest.mark.parametrize(
-    "singular", [(v @ v.T).inv @ v @ v.T, X @ X.T @ (X @ X.T).inv], ids=["vv'", "XX'"]
-)
+@pytest.mark.parametrize("matrix", [v, X, beta, Symbol("w", "m")], ids=["vv'", "XX'", "ββ'", "ww'"])
 @pytest.mark.parametrize("assume_defined", [False, True])
-def test_an_inverse_that_cannot_exist_never_cancels(singular, assume_defined):
-    verdict = decide(Equal(singular, I_n), [RANK, DF], assume_defined=assume_defined)
+def test_an_inverse_that_cannot_exist_never_cancels(matrix, assume_defined):
+    singular = matrix @ matrix.T
+    statement = Equal(singular.inv @ singular, Identity(matrix.shape[0]))
+    verdict = decide(statement, [RANK, DF], assume_defined=assume_defined)
     assert verdict.status == "undecided"
 
 
@@ -196,6 +198,28 @@ def test_a_law_needs_normal_errors(law):
 def test_one_outcome_does_not_refute_what_holds_almost_surely():
     assert decide(Invertible(eps[i] - eps[Unit("0", "n")] + 1), [A3]).status != "refuted"
     assert decide(SSE > 0, [RANK, DF]).status == "refuted"
+
+
+T = Symbol("T", random=True)
+TRUE_BUT_HARD = {
+    "a positive variable has a positive mean": (E(T) > 0, [T > 0]),
+    "a bounded one has a bounded variance": (Var(T) <= 1, [T <= 1, T >= -1]),
+    "one that is never below its mean is constant": (Equal(T, 0), [T >= 0, Equal(E(T), 0)]),
+    "an indicator has a variance of at most 1/4": (4 * Var(T) <= 1, [Equal(T**2, T)]),
+    "a logarithm just above 0": (log(1 + exp(-500)) > 0, []),
+    "a derivative, wherever it exists": (Equal(Derivative(log(c), c), 1 / absolute(c)), []),
+}
+
+
+@pytest.mark.parametrize(("statement", "given"), TRUE_BUT_HARD.values(), ids=TRUE_BUT_HARD)
+def test_what_is_true_is_never_refuted(statement, given):
+    assert decide(statement, [assume("given", *given)]).status != "refuted"
+
+
+def test_an_assumption_that_no_normal_variable_meets_can_still_be_used():
+    positive = [assume("T > 0", T > 0)]
+    assert decide(Equal(T / T, 1), positive).proved
+    assert decide(Equal(log(T**2), log(T)), positive).status == "refuted"
 
 
 def test_each_step_is_recorded_with_its_own_assumptions():
