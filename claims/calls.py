@@ -23,24 +23,10 @@ from derivations.expressions import (
     unfold,
 )
 from derivations.functions import absolute
-from derivations.notation import (
-    SSE,
-    SSR,
-    SST,
-    H,
-    X,
-    b,
-    e,
-    h_ii,
-    i,
-    r_i,
-    s2,
-    sigma2_mle,
-    y,
-    y_hat,
-)
+from derivations.notation import SSE, SSR, SST, H, X, b, e, h_ii, i, r_i, s2, sigma2_mle, y, y_hat
 from derivations.statements import Covers, Distributed, Equal, Independent, Order, Statement
 from derivations.typeset import latex, text
+from reference_impl import Design
 from reference_impl.contract import CONTRACT
 
 Where: TypeAlias = Mapping[Expr, Expr]
@@ -52,7 +38,8 @@ class Call(Expr):
     """What a function returns: a contract function by name, or any function of a `Design`.
 
     The first argument is the design. A unit vector is passed as its index, and a tuple of them as
-    a list. `accuracy` is the relative error that an iterative method is allowed.
+    a list. `accuracy` is the relative error that an iterative method is allowed. `like` names a
+    contract function whose results have the same natural scale, and so the same tolerance.
     """
 
     function: str | Callable[..., Any]
@@ -60,6 +47,7 @@ class Call(Expr):
     rows: Dim = 1
     cols: Dim = 1
     accuracy: float = 0
+    like: str = ""
 
     def _shape(self) -> Shape:
         return (self.rows, self.cols)
@@ -79,19 +67,44 @@ def call(function: str, design: Expr, *arguments: Argument) -> Call:
 
 
 def computed(
-    name: str, function: Callable[..., Any], *arguments: Argument, rows: Dim = 1, cols: Dim = 1
+    name: str,
+    function: Callable[..., Any],
+    *arguments: Argument,
+    rows: Dim = 1,
+    cols: Dim = 1,
+    accuracy: float = 0,
+    like: str = "",
 ) -> Named:
     """A quantity from outside the contract. Its name is LaTeX."""
-    return Named(_plain(name), Call(function, arguments, rows, cols), name)
+    return Named(_plain(name), Call(function, arguments, rows, cols, accuracy, like), name)
 
 
 def returns(result: Expr, formula: Expr) -> Equal:
     """The statement that a function's result is this formula, worked out from X and y alone."""
-    function = contract_functions(result)[0]
-    return Equal(
-        Named(function, result, r"\text{" + function + "}"),
-        Named(text(formula), unfold(formula), latex(formula)),
+    called = next(node for node in result.nodes if isinstance(node, Call))
+    options = [f"({each})" for each in called.arguments if isinstance(each, str)]
+    function = "".join([str(called.function), *options])
+    return Equal(Named(function, result, rf"\text{{{function}}}"), from_scratch(formula))
+
+
+def reports(
+    name: str, quantity: Callable[..., Any], formula: Expr, *arguments: Argument, like: str = ""
+) -> Equal:
+    """The statement that `quantity(fit, *arguments)`, of the reference's fit, is this formula."""
+
+    def of_fit(design: Design, y: Any, *rest: Any) -> Any:
+        return quantity(design.fit(y), *rest)
+
+    rows, cols = formula.shape
+    result = computed(
+        rf"\text{{{name}}}", of_fit, X, y, *arguments, rows=rows, cols=cols, like=like
     )
+    return Equal(result, from_scratch(formula))
+
+
+def from_scratch(formula: Expr) -> Named:
+    """It reads the same, but holds no name that `bind` could hand to an implementation."""
+    return Named(text(formula), unfold(formula), latex(formula))
 
 
 def _plain(name: str) -> str:

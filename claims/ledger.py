@@ -10,10 +10,12 @@ from claims.overview import (
     dependent_columns,
     diagnostics,
     efficiency,
-    extensions,
     extrapolation,
+    glm,
+    gls,
     other_losses,
     penalties,
+    remedies,
     stopping_trials,
 )
 from claims.review import (
@@ -23,9 +25,11 @@ from claims.review import (
     least_squares,
     likelihood,
     model,
+    one_coefficient,
+    overall_f,
+    partial_f,
     residuals,
     sampling,
-    significance,
 )
 
 REVIEW, OVERVIEW = "Review", "Overview"
@@ -37,19 +41,23 @@ SECTIONS = (
     Section(REVIEW, "§3.4 The error variance", error_variance.CLAIMS),
     Section(REVIEW, "§3.5 Maximum likelihood", likelihood.CLAIMS),
     Section(REVIEW, "§4 Sampling properties", sampling.CLAIMS),
-    Section(REVIEW, "§5 Tests", significance.CLAIMS),
+    Section(REVIEW, "§5 Tests", [*overall_f.CLAIMS, *one_coefficient.CLAIMS, *partial_f.CLAIMS]),
     Section(REVIEW, "§6 Intervals", intervals.CLAIMS),
     Section(REVIEW, "§7 Residuals", residuals.CLAIMS),
     Section(OVERVIEW, "Formulation and coefficients", coefficients.CLAIMS),
     Section(OVERVIEW, "Sampling properties", efficiency.CLAIMS),
-    Section(OVERVIEW, "Correlated errors", [*autocorrelation.CLAIMS, *stopping_trials.CLAIMS]),
+    Section(
+        OVERVIEW,
+        "Correlated errors",
+        [*autocorrelation.CLAIMS, *remedies.CLAIMS, *stopping_trials.CLAIMS],
+    ),
     Section(OVERVIEW, "Dependent columns", dependent_columns.CLAIMS),
     Section(OVERVIEW, "Likelihoods and priors", [*other_losses.CLAIMS, *bayes.CLAIMS]),
     Section(OVERVIEW, "Landmarks", [*anova.CLAIMS, *anscombe.CLAIMS]),
     Section(OVERVIEW, "Diagnostics", diagnostics.CLAIMS),
     Section(OVERVIEW, "Prediction", extrapolation.CLAIMS),
     Section(OVERVIEW, "Penalties", penalties.CLAIMS),
-    Section(OVERVIEW, "Generalised forms", extensions.CLAIMS),
+    Section(OVERVIEW, "Generalised forms", [*gls.CLAIMS, *glm.CLAIMS]),
 )
 
 CLAIMS = {claim.id: claim for section in SECTIONS for claim in section.claims}

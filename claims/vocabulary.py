@@ -1,10 +1,8 @@
 """What the sections of the ledger share, beyond the notes' own notation."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from scipy.special import fdtri, ncfdtr
 
 from claims.calls import Where, at, call, computed
 from claims.evidence.evaluation import Values
@@ -84,14 +82,8 @@ def near_the_minimum(sample: Sample) -> Values:
     return {beta: np.linalg.lstsq(sample.X / lengths, sample.y + nudge)[0] / lengths}
 
 
-def power(df1: Expr, noncentrality: Expr) -> Expr:
-    """The chance that noncentral F(df1, ν) exceeds the central law's 1 − α quantile."""
-
-    def tail(design: Design, df1: float, noncentrality: float, alpha: float) -> Any:
-        df2 = design.n - design.k
-        return 1 - ncfdtr(df1, df2, noncentrality, fdtri(df1, df2, 1 - alpha))
-
-    return computed(r"\text{the noncentral law's power}", tail, X, df1, noncentrality, alpha)
+def without_the_ones(sample: Sample) -> Values:
+    return {R: np.eye(sample.k)[:, 1:]}
 
 
 def all_but_one(sample: Sample) -> Values:

@@ -24,7 +24,7 @@ from benchmarks.mutation.suites import Checks, Survey
 from benchmarks.mutation.targets import PACKAGE, ROOT
 
 SPARE_MEMORY = 2 * 10**9
-SPARE_SECONDS, SLOWDOWN = 2, 5  # In processor time, so a busy machine kills no mutant.
+SPARE_SECONDS, SLOWDOWN = 1, 5  # In processor time, so a busy machine kills no mutant.
 IMPORT = "importing"
 _ASKED_AGAIN = ("reference_impl", "simulations", "claims", "grading", "hatlab", "tests")
 

@@ -109,13 +109,19 @@ class Piece:
         """How far an answer may move and certainly not matter."""
         if isinstance(self.evidence, Study):
             return UNSEEN_BY_SIMULATION * (np.abs(answer) + np.abs(answer).mean())
+        X, *rest = arguments
+        if rest and np.ndim(rest[0]) == 2:  # The response is the last of a block.
+            last = answer[..., -1] if answer.ndim else answer
+            leeway = self._leeway(call, [X, rest[0][:, -1], *rest[1:]], last)
+            return np.stack([np.inf + leeway, leeway], axis=-1) if answer.ndim else leeway
         columns = answer.reshape(len(answer) if answer.ndim else 1, -1)
         return allowance(call, arguments, columns, strict=True).reshape(answer.shape) / 2
 
     def _answers_alike(self, recording: Recording) -> bool:
         try:
             answer = self._answer(recording.position, recording.arguments)
-            return bool((np.abs(answer - recording.answer) <= recording.leeway).all())
+            gaps = np.abs(answer - recording.answer)
+            return bool(((gaps <= recording.leeway) | ~np.isfinite(recording.answer)).all())
         except Exception:
             return False
 

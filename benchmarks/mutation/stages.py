@@ -18,7 +18,7 @@ from benchmarks.mutation.targets import PACKAGE, ROOT, Lines, Target
 from benchmarks.mutation.tracing import lines_run
 
 CACHE = ROOT / ".mutation_cache"
-REPLAY, LEAST_REPLAY = 0.5, 0.008  # Seconds of recorded calls: for a mutant, and for each check.
+REPLAY, LEAST_REPLAY = 0.35, 0.005  # Seconds of recorded calls: for a mutant, and for each check.
 
 
 @dataclass

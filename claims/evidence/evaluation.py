@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from claims.calls import Argument, Call
+from claims.evidence.tolerance import has_response
 from claims.implementation import REFERENCE, Array, Implementation, ImplementationError, design_of
 from derivations import expressions as ex
 
@@ -53,10 +54,16 @@ class Evaluator(Generic[V]):
     """Remembers each value. `given` makes a child, which asks its parent for what is unchanged."""
 
     def __init__(
-        self, arithmetic: type[V], values: Values, implementation: Implementation = REFERENCE
+        self,
+        arithmetic: type[V],
+        values: Values,
+        implementation: Implementation = REFERENCE,
+        *,
+        in_block: bool = False,
     ) -> None:
         self.arithmetic = arithmetic
         self.implementation = implementation
+        self.in_block = in_block
         self.sizes = sizes_of(values)
         self._known = self.read(values)
         self._parent: Evaluator[V] | None = None
@@ -157,7 +164,11 @@ class Evaluator(Generic[V]):
         arguments = [self._argument(argument) for argument in call.arguments]
         contracted = isinstance(call.function, str) and _is_fair(call, arguments[0])
         implementation = self.implementation if contracted else REFERENCE
-        entries = answer(call, arguments, implementation).reshape(*shape, -1)
+        if self.in_block and has_response(arguments):
+            entries = answer(call, _among_others(arguments), implementation)
+            entries = entries.reshape(*shape, -1)[..., -1:]
+        else:
+            entries = answer(call, arguments, implementation).reshape(*shape, -1)
         if not np.isfinite(entries).all():
             name = getattr(call.function, "__name__", call.function)
             raise ImplementationError(f"{name} returned NaN or infinity")
@@ -188,6 +199,12 @@ def answer(call: Call, arguments: Sequence[Any], implementation: Implementation)
     else:
         result = implementation.call(call.function, *arguments)
     return np.asarray(result, dtype=float)
+
+
+def _among_others(arguments: Sequence[Any]) -> list[Any]:
+    """The same arguments, with y as the last column of a block."""
+    X, y, *rest = arguments
+    return [X, np.column_stack([y[::-1], y]), *rest]
 
 
 def _is_fair(call: Call, X: Array) -> bool:

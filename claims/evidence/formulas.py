@@ -9,11 +9,7 @@ from derivations import notation
 from derivations.expressions import Named, Node
 from derivations.records import Formula
 from derivations.statements import Assumption, Equal
-from derivations.typeset import latex, text
-
-
-def formula(node: Node) -> Formula:
-    return Formula(text(node), latex(node))
+from derivations.typeset import formula
 
 
 def formulas(nodes: Iterable[Node]) -> tuple[Formula, ...]:

@@ -29,6 +29,7 @@ def samples(*, mild: bool) -> st.SearchStrategy[Sample]:
         df=st.integers(1, 8),
         unit=st.sampled_from([1.0] if mild else [1.0, 2.0**-20, 2.0**20]),
         seed=st.integers(0, 2**32),
+        in_block=st.just(False) if mild else st.booleans(),
     ).filter(lambda sample: sample.is_usable(mild=mild))
 
 

@@ -52,11 +52,15 @@ COLUMNS: Mapping[str, Column] = {
 
 @dataclass(frozen=True)
 class Sample:
-    """X holds a first column of ones. `seed` fixes the values of any other symbols."""
+    """X holds a first column of ones. `seed` fixes the values of any other symbols.
+
+    With `in_block`, y reaches the reference as one of several responses, as in a simulation.
+    """
 
     X: Array
     y: Array
     seed: int = 0
+    in_block: bool = False
 
     @property
     def n(self) -> int:
@@ -81,7 +85,7 @@ class Sample:
         )
 
 
-def build(kinds: list[str], df: int, unit: float, seed: int) -> Sample:
+def build(kinds: list[str], df: int, unit: float, seed: int, in_block: bool = False) -> Sample:
     """A predictor of each kind, `df` residual degrees of freedom, and y measured in `unit`."""
     rng = np.random.default_rng(seed)
     columns = [np.ones(1 + len(kinds) + df)]
@@ -89,4 +93,4 @@ def build(kinds: list[str], df: int, unit: float, seed: int) -> Sample:
         columns.append(COLUMNS[kind](rng, columns[-1]))
     X = np.column_stack(columns)
     signal = X / np.abs(X).max(axis=0).clip(min=1e-30) @ ordinary(rng, X.shape[1])
-    return Sample(X, unit * np.round(3 * signal + ordinary(rng, len(X)), 1), seed)
+    return Sample(X, unit * np.round(3 * signal + ordinary(rng, len(X)), 1), seed, in_block)

@@ -10,12 +10,13 @@ from claims.evidence import plots
 from claims.evidence.blocks import Block
 from claims.evidence.checks import Check, Outcome
 from claims.evidence.evaluation import Evaluator
-from claims.evidence.formulas import formula, formulas
+from claims.evidence.formulas import formulas
 from claims.evidence.translation import Translation
 from claims.implementation import REFERENCE, Array, Implementation, ImplementationError
 from claims.records import Comparison, Finding, Plot
 from claims.scenes import Scene, Sweep
 from derivations.statements import Statement
+from derivations.typeset import formula
 from reference_impl import RegressionError
 from simulations import engine, laws
 

@@ -56,14 +56,20 @@ def allowance(call: Call, arguments: Sequence[Any], value: Array, *, strict: boo
     relative = SAFETY * EPSILON * (design.scaled_condition if strict else design.condition**3)
     if call.accuracy:
         relative = max(relative, call.accuracy if strict else FOREIGN_ITERATION)
-    has_response = len(arguments) > 1 and np.shape(arguments[1]) == (len(arguments[0]),)
-    scale = _scale(call, design, arguments[1], value) if has_response else 1 + np.abs(value)
+    scale = (
+        _scale(call, design, arguments[1], value) if has_response(arguments) else 1 + np.abs(value)
+    )
     return np.broadcast_to(relative * scale, value.shape)
+
+
+def has_response(arguments: Sequence[Any]) -> bool:
+    """Whether one y follows the design."""
+    return len(arguments) > 1 and np.shape(arguments[1]) == (len(arguments[0]),)
 
 
 def _scale(call: Call, design: Geometry, y: Array, value: Array) -> Array:
     length = np.sqrt(np.asarray(y @ y))
-    match call.function:
+    match call.like or call.function:
         case "ols" | "ridge" | "lasso" | "gls":
             return np.asarray(length * design.root_of_diagonal)
         case "fitted_values" | "residuals":
@@ -75,7 +81,7 @@ def _scale(call: Call, design: Geometry, y: Array, value: Array) -> Array:
     # The rest divide by s, or multiply by it, and SSE is what is left of y'y after cancelling.
     residuals = y - design.basis @ (design.basis.T @ y)
     cancellation = length**2 / max(residuals @ residuals, EPSILON * length**2, EPSILON**2)
-    match call.function:
+    match call.like or call.function:
         case "standard_errors" | "robust_se" | "gls_standard_errors":
             return np.asarray(cancellation * np.abs(value))
         case "conf_int":

@@ -44,7 +44,7 @@ class Trial:
         with localcontext(PRECISION):
             if not _all_hold(self.premises, Evaluator(Ball, values)):
                 return None
-            value = Evaluator(Ball, values, self.implementation)
+            value = Evaluator(Ball, values, self.implementation, in_block=sample.in_block)
             shares = []
             for statement, bound in zip(self.evidence.states, self.bound, strict=True):
                 try:

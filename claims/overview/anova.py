@@ -3,26 +3,21 @@
 import numpy as np
 
 import reference_impl as reference
-from claims.calls import call, computed, member
+from claims.calls import call, computed, member, reports
 from claims.claim import Claim, Control, Property
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
-from claims.implementation import Array
 from claims.vocabulary import X_R, R
 from derivations.expressions import Named
-from derivations.notation import (
-    INEXACT,
-    RANK,
-    X,
-    y,
-)
+from derivations.notation import INEXACT, MSR, RANK, SSE, SSR, X, y
 from derivations.statements import Equal
-from reference_impl import Design
+from reference_impl import Fit
+from reference_impl.anova import OneWay
 
 
-def anova_f(design: Design, y: Array) -> float:
-    groups = design.X[:, 1:] @ np.arange(1, design.k)
-    return float(reference.one_way_anova(groups, y).between.f)
+def table(fit: Fit) -> OneWay:
+    """From the group means, with no use of the fit."""
+    return reference.one_way_anova(fit.design.X[:, 1:] @ np.arange(1, fit.design.k), fit.y)
 
 
 def dummies(sample: Sample) -> Values:
@@ -30,15 +25,27 @@ def dummies(sample: Sample) -> Values:
     return {X: np.column_stack([np.ones(sample.n), np.eye(sample.k)[groups, 1:]])}
 
 
-F_anova = computed(r"F_{\mathrm{ANOVA}}", anova_f, X, y)
+F_anova = computed(r"F_{\mathrm{ANOVA}}", lambda design, y: table(design.fit(y)).between.f, X, y)
 F_overall = Named("F", member(call("f_test", X, y), 0), r"F_{\mathrm{regression}}")
+p_anova = computed(
+    r"p_{\mathrm{ANOVA}}", lambda design, y: table(design.fit(y)).between.p_value, X, y
+)
+p_overall = Named("p", member(call("f_test", X, y), 1), r"p_{\mathrm{regression}}")
 
 anova_is_regression = Claim(
     id="anova-is-regression",
     title="Analysis of variance is a regression",
     says="Give each group but one a column of zeros and ones. The test that the groups share a "
-    "mean is then the overall $F$ test.",
-    states=[Equal(F_anova, F_overall)],
+    "mean is then the overall $F$ test, with the same sums of squares.",
+    states=[
+        Equal(F_anova, F_overall),
+        Equal(p_anova, p_overall),
+        reports("between", lambda fit: table(fit).between.sum_of_squares, SSR, like="sigma2"),
+        reports("within", lambda fit: table(fit).within_sum_of_squares, SSE, like="sigma2"),
+        reports(
+            "mean square between", lambda fit: table(fit).between.mean_square, MSR, like="sigma2"
+        ),
+    ],
     given=[RANK, INEXACT],
     control=Control(
         "One column that codes the groups 0, 1, 2 will do.",

@@ -12,15 +12,7 @@ from claims.records import Plot, series
 from claims.vocabulary import with_ones
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import absolute
-from derivations.notation import (
-    RANK,
-    H,
-    X,
-    b,
-    e,
-    s2,
-    y,
-)
+from derivations.notation import RANK, H, X, b, e, s2, y
 from derivations.statements import Equal
 
 # Anscombe, F. J. (1973). Graphs in statistical analysis. The American Statistician 27, 17–21.

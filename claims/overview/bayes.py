@@ -3,7 +3,7 @@
 import numpy as np
 
 import reference_impl as reference
-from claims.calls import Call, Where, endpoints
+from claims.calls import Call, Where, computed, endpoints, ends_of
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample, ordinary
@@ -11,19 +11,10 @@ from claims.implementation import Array
 from claims.scenes import SMALL_X, STANDARD
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import sqrt, t_quantile
-from derivations.notation import (
-    C,
-    S,
-    X,
-    alpha,
-    beta,
-    eps,
-    j,
-    n,
-    y,
-)
+from derivations.notation import C, S, X, alpha, beta, eps, j, n, y
 from derivations.statements import Covers, Equal, assume
-from reference_impl import Design, Inference
+from reference_impl import Design
+from reference_impl.bayes import Posterior
 
 prior_mean, prior_precision = (
     Symbol("m₀", "k", latex="m_0"),
@@ -45,7 +36,7 @@ PRIOR: Values = {
 
 def posterior(
     design: Design, y: Array, mean: Array, precision: Array, shape: float, scale: float
-) -> Inference:
+) -> Posterior:
     return reference.bayes_fit(
         design, y, reference.NormalInverseGamma(mean, precision, shape, scale)
     )
@@ -54,8 +45,19 @@ def posterior(
 _data = (X, y, prior_mean, prior_precision, prior_shape, prior_scale)
 POSTERIOR: Where = {
     mean: Call(lambda *data: posterior(*data).coef, _data, "k"),
-    scale: Call(lambda *data: vars(posterior(*data))["scale"], _data),
+    scale: Call(lambda *data: posterior(*data).scale, _data),
 }
+found_precision = computed(
+    r"\text{precision}",
+    lambda design, *prior: posterior(design, np.zeros(design.n), *prior).precision,
+    X,
+    *_data[2:],
+    rows="k",
+    cols="k",
+)
+t_scale = computed(
+    r"\text{scale of }t", lambda *data: posterior(*data).covariance, *_data, rows="k", cols="k"
+)
 credible_ends = Call(
     lambda *data: posterior(*data[:-1]).conf_int(data[-1]), (*_data, alpha), "k", 2
 )
@@ -115,6 +117,20 @@ bayes_conjugate = Claim(
             where=endpoints(credible(precision.inv), credible_ends.T @ j),
             scene=STANDARD.but(PRIOR, also_draw=from_the_prior, note="β and σ² from the prior"),
             control=Control("The prior's precision is left out.", credible(C)),
+        ),
+        Property(
+            states=[
+                Equal(t_scale, scale / shape * precision.inv),
+                Equal(
+                    Named("ends", credible_ends.T @ j, r"\text{credible interval}"),
+                    ends_of(credible(precision.inv)),
+                ),
+                Equal(found_precision[j, j], precision[j, j]),
+            ],
+            values=some_prior,
+            control=Control(
+                "The prior's precision is left out.", Equal(t_scale, scale / shape * C)
+            ),
         ),
     ],
 )

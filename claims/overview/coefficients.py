@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from claims.calls import call, endpoints
+import reference_impl as reference
+from claims.calls import call, computed, endpoints, from_scratch
 from claims.claim import Claim, Control, Proof, Property, Remark, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample, ordinary
@@ -28,6 +29,8 @@ from derivations.notation import (
     INT,
     MODEL,
     RANK,
+    SSR,
+    SST,
     C,
     H,
     I_n,
@@ -71,6 +74,7 @@ def least_squares(design: Expr) -> Expr:
 
 T = Symbol("T", "k", "k")
 b_T = Named("b_T", least_squares(X @ T), r"\hat{\beta}_T")
+r_squared_T = computed("R^2_T", reference.r_squared, X @ T, y)
 centred = Named("X_c", (I_n - J) @ X, "X_c")
 
 
@@ -98,6 +102,14 @@ reparametrisation = Claim(
     evidence=[
         Proof(steps=[Equal(((X @ T).T @ (X @ T)).inv, T.inv @ C @ T.inv.T)]),
         Property(values=centring_and_scaling),
+        Property(
+            states=[Equal(r_squared_T, from_scratch(SSR / SST))],
+            values=lambda sample: {T: np.eye(sample.k)[::-1]},
+            control=Control(
+                "$R^2$ is taken about zero unless the ones come first.",
+                Equal(r_squared_T, from_scratch(y.T @ H @ y / (y.T @ y))),
+            ),
+        ),
     ],
 )
 

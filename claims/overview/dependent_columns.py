@@ -7,27 +7,15 @@ from claims.calls import computed
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
+from claims.implementation import Array
 from claims.scenes import STANDARD
 from claims.vocabulary import REPEATED_COLUMN, SOLVES, X_R, R, v, w
-from derivations.expressions import Expr, Named, Symbol
+from derivations.expressions import Expr, Named, Ones, Symbol
 from derivations.functions import E, idempotent, rank, symmetric, tr
-from derivations.notation import (
-    A1,
-    A2,
-    A3,
-    MODEL,
-    H,
-    I_n,
-    X,
-    a,
-    beta,
-    first,
-    k,
-    n,
-    sigma2,
-    y,
-)
+from derivations.notation import A1, A2, A3, MODEL, H, I_n, X, a, beta, first, k, n, sigma2, y
 from derivations.statements import ChiSquared, Distributed, Equal, InSpan, Invertible, assume, chain
+from derivations.typeset import latex
+from reference_impl import Design
 
 G = Symbol("G", "k", "k")
 d = Symbol("d", "k")
@@ -44,8 +32,22 @@ NOT_ESTIMABLE = assume("a'd ≠ 0", Invertible(a.T @ d), meaning="a is no combin
 
 def estimate_of(contrast: Expr) -> Expr:
     return computed(
-        r"\text{estimate}", lambda design, y, a: design.fit(y).estimate(a), X_R, y, contrast
+        r"\text{estimate}",
+        lambda design, y, a: design.fit(y).estimate(a),
+        X_R,
+        y,
+        contrast,
+        like="fitted_values",
     )
+
+
+def unidentified(design: Design, y: Array) -> Array:
+    return np.asarray(np.isnan(design.fit(y).coef).sum(axis=0))
+
+
+def estimable(contrast: Expr) -> Expr:
+    name = rf"\text{{estimable}}({latex(contrast)})"
+    return computed(name, lambda design, y, a: design.fit(y).estimable(a), X_R, y, contrast)
 
 
 def with_a_column_twice(sample: Sample) -> Values:
@@ -93,11 +95,21 @@ rank_deficiency = Claim(
         Property(
             states=[
                 Equal(
-                    computed(r"\text{fitted}", reference.fitted_values, X_R, y, rows="n"),
+                    computed(
+                        r"\text{fitted}",
+                        reference.fitted_values,
+                        X_R,
+                        y,
+                        rows="n",
+                        like="fitted_values",
+                    ),
                     H.body @ y,
                 ),
                 Equal(estimate_of(X_R.T @ w), w.T @ H.body @ y),
                 Equal(df, n - k),
+                Equal(estimable(X_R.T @ w), 1),
+                Equal(estimable(Ones("r")), 0),
+                Equal(computed(r"\text{coefficients not identified}", unidentified, X_R, y), 2),
             ],
             values=with_a_column_twice,
             control=Control("The repeated column costs a degree.", Equal(df, n - k - 1)),

@@ -1,16 +1,30 @@
 """Residuals, leverage, influence and collinearity."""
 
+from fractions import Fraction
+
 import numpy as np
 
 import reference_impl as reference
-from claims.calls import Where, call, computed
+from claims.calls import Where, call, computed, from_scratch
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
+from claims.implementation import Array
 from claims.scenes import SKEWED, SMALL_X, Scene, Sweep
-from claims.vocabulary import ALL_BUT_J, DISTINCT, X_R, J, R, other, slope, x_j, x_left
+from claims.vocabulary import (
+    ALL_BUT_J,
+    DISTINCT,
+    X_R,
+    J,
+    R,
+    other,
+    slope,
+    without_the_ones,
+    x_j,
+    x_left,
+)
 from derivations.expressions import Identity, Named, Symbol
-from derivations.functions import Cov, E, Var, full_column_rank, squared_norm
+from derivations.functions import Cov, E, Var, full_column_rank, sqrt, squared_norm
 from derivations.notation import (
     A1,
     A2,
@@ -21,6 +35,7 @@ from derivations.notation import (
     LEVERAGE,
     MODEL,
     RANK,
+    SSE,
     C,
     H,
     I_k,
@@ -44,6 +59,7 @@ from derivations.notation import (
     y_hat,
 )
 from derivations.statements import Distributed, Equal, StudentT, assume
+from reference_impl import Design
 from simulations import laws
 
 any_pair = Equal(Cov(e[i], e[other]), sigma2 * (i.T @ other - H[i, other]))
@@ -108,7 +124,7 @@ leverage = Claim(
                 Equal(spread.inv, (n - 1) * (centred.T @ centred).inv),
             ]
         ),
-        Property(values=lambda sample: {R: np.eye(sample.k)[:, 1:]}),
+        Property(values=without_the_ones),
     ],
 )
 
@@ -140,6 +156,29 @@ def dropping_a_row(sample: Sample) -> Values:
     return {i: row, K: np.delete(np.eye(sample.n), row, axis=0)}
 
 
+def with_an_outlier(sample: Sample) -> Values:
+    values, height = dropping_a_row(sample), sample.generator("outlier").choice([0, 10])
+    return {**values, y: sample.y + height * np.ptp(sample.y) * np.eye(sample.n)[values[i]]}
+
+
+def weightless(design: Design, y: Array, row: int) -> Array:
+    return Design(design.X, weights=np.arange(design.n) != row).fit(y).se
+
+
+s2_without = Named("s²₍ᵢ₎", (SSE - e[i] ** 2 / (1 - h_ii)) / (nu - 1), r"\hat\sigma^2_{(i)}")
+t_i = computed(
+    "t_i", lambda design, y, row: reference.externally_studentized(design.fit(y))[row], X, y, i
+)
+se_weightless = computed(
+    r"\text{SE at weight }0", weightless, X, y, i, rows="k", like="standard_errors"
+)
+STILL_INEXACT = assume(
+    "SSE₍ᵢ₎ > 0",
+    r_i**2 < nu * Fraction(9999, 10000),
+    meaning="the other rows are far from a perfect fit",
+)
+
+
 case_deletion = Claim(
     id="case-deletion",
     title="Dropping an observation needs no new fit",
@@ -158,6 +197,17 @@ case_deletion = Claim(
             given=[MODEL, RANK, A3, LEVERAGE],
             control=Control(r"It follows $t_\nu$.", Distributed(external[i], StudentT(nu))),
             replicates=2 * 10**6,
+        ),
+        Property(
+            states=[
+                Equal(s2_without, from_scratch(s2_without.body)),
+                Equal(t_i, e[i] / sqrt(s2_without * (1 - h_ii))),
+                Equal(se_weightless[j], sqrt(s2_without * updated[j, j])),
+            ],
+            given=[RANK, LEVERAGE, STILL_INEXACT],
+            where={s2_without: call("sigma2", K @ X, K @ y)},
+            values=with_an_outlier,
+            control=Control("The row may stay in the estimate of $\\sigma$.", Equal(t_i, r_i)),
         ),
     ],
 )

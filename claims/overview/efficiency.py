@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from claims.calls import call, coverage, returns
+import reference_impl as reference
+from claims.calls import call, coverage, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
 from claims.vocabulary import ANY_COVARIANCE, classical, exact_coverage, slope, slope_interval
-from derivations.expressions import Expr, Named, SumOver, Symbol, as_expr
+from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import E, Var, sqrt, squared_norm
 from derivations.notation import (
     A1,
@@ -28,10 +29,12 @@ from derivations.notation import (
     k,
     n,
     nu,
+    s2,
     sigma2,
     y,
 )
 from derivations.statements import Covers, Equal, assume, chain
+from reference_impl import Fit
 from simulations.covariances import Covariance
 
 L = Symbol("L", "k", "n")
@@ -83,11 +86,17 @@ heteroscedastic_covariance = Claim(
     evidence=[Proof(steps=[Equal(Var(b), C @ X.T @ Var(y) @ X @ C)]), Study(scene=UNEQUAL)],
 )
 
-INFLATION = {"HC0": as_expr(1), "HC1": n / nu, "HC2": 1 / (1 - h_ii), "HC3": 1 / (1 - h_ii) ** 2}
+square = ((C @ X.T)[j, i] * e[i]) ** 2
+TERMS = {
+    "HC0": square,
+    "HC1": n / nu * square,
+    "HC2": square / (1 - h_ii),
+    "HC3": square / (1 - h_ii) ** 2,
+}
 
 
-def sandwich_error(inflation: Expr) -> Expr:
-    return sqrt(SumOver(((C @ X.T)[j, i] * e[i]) ** 2 * inflation, i))
+def sandwich_error(kind: str) -> Expr:
+    return sqrt(SumOver(TERMS[kind], i))
 
 
 def robust_interval(kind: str) -> Covers:
@@ -104,6 +113,14 @@ def noisy_at_the_ends(rows: int) -> Scene:
     )
 
 
+meat = Named("Ω", SumOver(i @ i.T * e[i] ** 2 / (1 - h_ii), i), r"\Omega")
+V_robust = Named("V", C @ X.T @ meat @ X @ C, r"V_{\mathrm{HC2}}")
+
+
+def hc2(fit: Fit) -> reference.Inference:
+    return reference.robust(fit, "HC2")
+
+
 mean_leverage = k / n
 
 hc_standard_errors = Claim(
@@ -117,18 +134,17 @@ hc_standard_errors = Claim(
     evidence=[
         Property(
             states=[
-                returns(j.T @ call("robust_se", X, y, kind), sandwich_error(inflation))
-                for kind, inflation in INFLATION.items()
+                returns(j.T @ call("robust_se", X, y, kind), sandwich_error(kind)) for kind in TERMS
             ],
             control=Control(
                 "They are the classical standard errors.",
-                returns(j.T @ call("standard_errors", X, y), sandwich_error(INFLATION["HC1"])),
+                returns(j.T @ call("standard_errors", X, y), sandwich_error("HC1")),
             ),
         ),
         Study(
             states=[
                 classical,
-                *map(robust_interval, INFLATION),
+                *map(robust_interval, TERMS),
                 coverage(robust_interval("HC0")) >= 1 - alpha - mean_leverage,
                 coverage(robust_interval("HC3")) <= 1 - alpha + mean_leverage,
             ],
@@ -136,9 +152,7 @@ hc_standard_errors = Claim(
                 axis="n",
                 families={"": noisy_at_the_ends},
                 points=(10, 20, 40, 80, 160),
-                shows=[
-                    ("Coverage of the 95% slope interval", m) for m in ("classical", *INFLATION)
-                ],
+                shows=[("Coverage of the 95% slope interval", m) for m in ("classical", *TERMS)],
                 log_axis=True,
             ),
             replicates=10**5,
@@ -146,6 +160,22 @@ hc_standard_errors = Claim(
                 "The classical interval closes in as well.",
                 coverage(classical) >= 1 - alpha - mean_leverage,
                 scene=noisy_at_the_ends(160),
+            ),
+        ),
+        Property(
+            states=[
+                reports("covariance", lambda fit: hc2(fit).covariance, V_robust),
+                reports(
+                    "error of a fitted value",
+                    lambda fit, row: hc2(fit).standard_error(fit.design.X)[row],
+                    sqrt((X @ V_robust @ X.T)[i, i]),
+                    i,
+                    like="fitted_values",
+                ),
+            ],
+            control=Control(
+                "It is the classical covariance.",
+                reports("covariance", lambda fit: hc2(fit).covariance, s2 * C),
             ),
         ),
     ],

@@ -11,20 +11,7 @@ from claims.scenes import BLANK, Scene, Sweep
 from claims.vocabulary import t_critical, with_ones
 from derivations.expressions import Named, Symbol
 from derivations.functions import absolute, sqrt
-from derivations.notation import (
-    A3,
-    MODEL,
-    RANK,
-    C,
-    X,
-    alpha,
-    b,
-    beta,
-    s,
-    sigma2,
-    x0,
-    y,
-)
+from derivations.notation import A3, MODEL, RANK, C, X, alpha, b, beta, s, sigma2, x0, y
 from derivations.statements import Covers
 from simulations import exact, laws
 from simulations.engine import generator

@@ -12,13 +12,7 @@ from claims.evidence.samples import Sample
 from claims.scenes import BLANK
 from claims.vocabulary import absolute_loss
 from derivations.functions import squared_norm
-from derivations.notation import (
-    RANK,
-    X,
-    b,
-    beta,
-    y,
-)
+from derivations.notation import RANK, X, b, beta, y
 from simulations import laws
 
 b_lad = computed(r"\hat\beta_{\mathrm{LAD}}", reference.least_absolute_deviations, X, y, rows="k")

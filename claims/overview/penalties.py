@@ -5,16 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 import reference_impl as reference
-from claims.calls import Call, call, computed
+from claims.calls import Call, call, computed, from_scratch
 from claims.claim import Claim, Control, Example, Proof, Property, Remark
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.records import Plot, series
 from claims.vocabulary import PENALTY, REPEATED_COLUMN, X_R, R, b_ridge, lam
-from derivations.expressions import Expr, Named, Symbol
+from derivations.expressions import Expr, Named, SumOver, Symbol, Unit
 from derivations.functions import absolute, squared_norm
-from derivations.notation import RANK, SIGMA, I_k, S, X, beta, j, log_likelihood, sigma2, y
+from derivations.notation import RANK, SIGMA, I_k, S, X, b, beta, j, log_likelihood, sigma2, y
 from derivations.statements import Equal, Invertible, assume
 from derivations.typeset import latex
 from reference_impl import Design
@@ -121,7 +121,14 @@ at_least = Symbol("λ_max", latex=r"\lambda_{\max}")
 
 def nonzeros(method: Callable[[Design, Array, float], Array], penalty: Expr) -> Named:
     name = rf"\text{{nonzeros of {method.__name__}}}({latex(penalty)})"
-    return computed(name, lambda *data: np.count_nonzero(method(*data)), X, y, penalty)
+    return computed(name, lambda *data: np.count_nonzero(method(*data), axis=0), X, y, penalty)
+
+
+def dependent_columns(sample: Sample) -> Values:
+    """A column twice over, and the sum of two others."""
+    columns = np.eye(sample.k)
+    mixes = np.column_stack([columns, 2 * columns[1], columns[0] + columns[-1]])
+    return {**telling_penalty(sample), R: mixes}
 
 
 def telling_penalty(sample: Sample) -> Values:
@@ -168,13 +175,24 @@ def paths() -> list[Plot]:
     ]
 
 
+b_dependent = computed(r"\hat\beta^R", reference.lasso, X_R, y, lam, rows="r", accuracy=1e-10)
+each = Unit("l", "r")
+pull_dependent = Named("g_R", 2 * X_R.T @ (y - X_R @ b_dependent), "g^R")
+
+
+def unpenalised(method: Callable[[Design, Array, float], Array]) -> Equal:
+    name = rf"\text{{{method.__name__} at }}\lambda = 0"
+    result = computed(name, lambda design, y: method(design, y, 0), X, y, rows="k", like="ols")
+    return Equal(result, from_scratch(b))
+
+
 lasso = Claim(
     id="lasso",
     title="The lasso",
     says=r"At the minimum, the pull $g = 2X^\top(y - X\hat\beta)$ on each coefficient is at most "
     r"$\lambda$, and equals it, with the coefficient's sign, unless the coefficient is zero. Past "
     r"$\lambda_{\max}$ all are exactly zero. On orthonormal columns $Q$, each is moved $\lambda/2$ "
-    "toward zero, and stops there.",
+    "toward zero, and stops there. The first two hold for dependent columns $X_R$ as well.",
     given=[RANK, PENALTY],
     needs="ND",
     evidence=[
@@ -195,6 +213,22 @@ lasso = Claim(
             pinned={X: SPARSE_X, y: SPARSE_Y, lam: 30},
             plots=paths,
             control=Control("Ridge has zeros too.", nonzeros(reference.ridge, lam) <= 4),
+        ),
+        Property(
+            states=[
+                absolute(pull_dependent[each]) <= lam,
+                Equal(
+                    b_dependent.T @ pull_dependent, lam * SumOver(absolute(b_dependent[each]), each)
+                ),
+                unpenalised(reference.lasso),
+                unpenalised(reference.ridge),
+            ],
+            values=dependent_columns,
+            control=Control(
+                r"The pull is at most $\lambda/2$.",
+                absolute(pull_dependent[each]) <= lam / 2,
+                values={each: 3},
+            ),
         ),
     ],
 )

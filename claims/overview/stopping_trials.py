@@ -13,17 +13,9 @@ from claims.scenes import BLANK, Scene
 from claims.vocabulary import WITH_Z, Z, gamma, with_ones
 from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import E
-from derivations.notation import (
-    RANK,
-    H,
-    X,
-    alpha,
-    beta,
-    sigma2,
-    y,
-    y_hat,
-)
+from derivations.notation import RANK, H, X, alpha, beta, sigma2, y, y_hat
 from derivations.statements import Equal
+from reference_impl import Design
 from simulations import laws
 from simulations.covariances import Covariance
 from simulations.engine import generator
@@ -64,6 +56,15 @@ def margin(record: str, design: Expr) -> Named:
     return Named(
         f"{name} − c", d - Call(reference.durbin_watson_critical, (design, alpha)), f"{name} - c"
     )
+
+
+def critical_at_own_level(design: Design, y: Array) -> float:
+    p_value = reference.durbin_watson_test(design.fit(y)).p_value
+    return reference.durbin_watson_critical(design, p_value)
+
+
+at_p_value = computed(r"c \text{ at the p-value}", critical_at_own_level, X_wide, y, accuracy=1e-8)
+d_wide = Named("d_A^Z", call("durbin_watson", X_wide, y))
 
 
 def trial_plot(record: str, cause: str) -> Plot:
@@ -121,6 +122,7 @@ mean_vs_covariance = Claim(
                 margin("B", X) < 0,
                 margin("A", X_wide) > 0,
                 margin("B", X_wide) < 0,
+                Equal(at_p_value, d_wide),
             ],
             pinned={**_SHIPS.values, y: RECORDS["A"], y_drifting: RECORDS["B"]},
             plots=lambda: [trial_plot("A", "a missing curve"), trial_plot("B", "AR(1) errors")],

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from claims.calls import at, call, endpoints, ends_of, returns
+from claims.calls import at, call, endpoints, ends_of, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Remark, Study
 from claims.scenes import SKEWED, SMALL_X
 from claims.vocabulary import t_critical
@@ -50,6 +50,7 @@ from derivations.statements import (
     assume,
     chain,
 )
+from reference_impl import Fit
 
 
 def t_interval(
@@ -134,6 +135,16 @@ mean_response_variance = Claim(
     evidence=[
         Proof(steps=[Equal(E(mu_hat), x0.T @ E(b)), Equal(Var(mu_hat), x0.T @ Var(b) @ x0)]),
         Study(scene=SKEWED),
+        Property(
+            states=[
+                reports("leverage_at", Fit.leverage_at, distance, x0),
+                reports("estimate", Fit.estimate, X @ b, X, like="fitted_values"),
+            ],
+            control=Control(
+                "It is as precise as the sample mean.",
+                reports("leverage_at", Fit.leverage_at, 1 / n, x0),
+            ),
+        ),
     ],
 )
 

@@ -1,12 +1,17 @@
 """§4: how the estimate varies from sample to sample."""
 
 import numpy as np
+from scipy.special import chndtrix
 
-from claims.calls import call, returns
+import reference_impl as reference
+from claims.calls import Call, call, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Remark, Study
+from claims.evidence.evaluation import Values
+from claims.evidence.samples import Sample
+from claims.implementation import Array
 from claims.scenes import HEAVY_TAILED, SKEWED, UNEQUAL
 from claims.vocabulary import ANY_COVARIANCE, CONFOUNDER, OMITTED, WITH_Z, A, se_j
-from derivations.expressions import Symbol
+from derivations.expressions import Named, SumOver, Symbol
 from derivations.functions import Cov, E, Var, idempotent, rank, sqrt, symmetric
 from derivations.notation import (
     A1,
@@ -21,6 +26,8 @@ from derivations.notation import (
     I_n,
     M,
     X,
+    a,
+    alpha,
     b,
     beta,
     e,
@@ -42,6 +49,7 @@ from derivations.statements import (
     assume,
     chain,
 )
+from reference_impl import Design, Fit
 
 error_of_b = Equal(b, beta + C @ X.T @ eps)
 
@@ -90,6 +98,27 @@ ols_covariance = Claim(
                 "The other predictors do not matter.", Equal(se_j, s / sqrt((X.T @ X)[j, j]))
             ),
         ),
+        Property(
+            states=[
+                reports(
+                    "standard_error",
+                    Fit.standard_error,
+                    s * sqrt(a.T @ C @ a),
+                    a,
+                    like="standard_errors",
+                ),
+                reports("contrast_covariance", Fit.contrast_covariance, s2 * H, X),
+            ],
+            control=Control(
+                "The covariances are left out.",
+                reports(
+                    "standard_error",
+                    Fit.standard_error,
+                    s * sqrt(SumOver(a[j] ** 2 * C[j, j], j)),
+                    a,
+                ),
+            ),
+        ),
     ],
 )
 
@@ -117,6 +146,31 @@ STANDARD_NORMAL = assume("z normal", Distributed(z, Normal(0, I_n)), meaning="z 
 SYMMETRIC = assume("A symmetric", symmetric(A), meaning="A equals its transpose")
 IDEMPOTENT = assume("A idempotent", idempotent(A), meaning="A equals its square")
 
+eigenvalues, shift = Symbol("λ", "k", latex=r"\lambda"), Symbol("μ", "k", latex=r"\mu")
+
+
+def by_inversion(design: Design, eigenvalues: Array, shift: Array, alpha: float) -> float:
+    """Imhof's integral, which gives other claims their exact curves, where the law is known."""
+    quantile = chndtrix(alpha, design.k, shift @ shift)
+    return reference.probability_negative(eigenvalues, shift, quantile)
+
+
+def unit_eigenvalues(sample: Sample) -> Values:
+    rng = sample.generator("μ")
+    return {
+        eigenvalues: np.ones(sample.k),
+        shift: rng.integers(3) * rng.standard_normal(sample.k),
+        alpha: rng.choice([0.001, 0.05, 0.5, 0.95]),
+    }
+
+
+below_quantile = Named(
+    "P(Σ λⱼ(zⱼ + μⱼ)² < the α quantile of χ²(k, ‖μ‖²))",
+    Call(by_inversion, (X, eigenvalues, shift, alpha), accuracy=1e-9),
+    r"P\left(\sum_j \lambda_j (z_j + \mu_j)^2 \lt \chi^2_{\alpha,k}(\|\mu\|^2)\right)",
+)
+
+
 quadratic_form_chi2 = Claim(
     id="quadratic-form-chi2",
     title="A projection of normal noise has a chi-squared length",
@@ -132,7 +186,18 @@ quadratic_form_chi2 = Claim(
         values={A: np.diag([2.4, 0.3, 0.3, 0, 0, 0, 0])},
     ),
     needs="PS",
-    evidence=[Proof(steps=[Equal(z.T @ A @ z, (A @ z).T @ (A @ z))]), Study()],
+    evidence=[
+        Proof(steps=[Equal(z.T @ A @ z, (A @ z).T @ (A @ z))]),
+        Study(),
+        Property(
+            states=[Equal(below_quantile, alpha)],
+            given=[],
+            values=unit_eigenvalues,
+            control=Control(
+                "The eigenvalues need only average 1.", values={eigenvalues: [2.4, 0.3, 0.3]}
+            ),
+        ),
+    ],
 )
 
 sse_law = Distributed(SSE / sigma2, ChiSquared(nu))

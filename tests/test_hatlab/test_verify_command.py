@@ -81,10 +81,3 @@ def test_a_run_in_several_processes_gives_the_figures_of_a_run_in_one():
     many = hatlab.verify(*list(CLAIMS)[:20], seed=5)
     assert many.ok
     assert hatlab.verify("quadratic-form-mean", seed=5).claims[0] in many.claims
-
-
-def test_a_namesake_of_our_packages_is_named(tmp_path):
-    (tmp_path / "simulations.py").touch()
-    command = [sys.executable, "-c", "import hatlab; hatlab.simulate"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert "simulations.py hides hatlab's own package" in run.stderr

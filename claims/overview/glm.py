@@ -1,4 +1,4 @@
-"""Generalised least squares changes the covariance; a generalised linear model, the law of y."""
+"""Generalised linear models, which change the law of y."""
 
 from fractions import Fraction
 
@@ -6,85 +6,18 @@ import numpy as np
 from scipy.special import expit
 
 import reference_impl as reference
-from claims.calls import Call, call, coverage, member, returns
-from claims.claim import Claim, Control, Proof, Property, Study
+from claims.calls import Call, call, computed, coverage, member
+from claims.claim import Claim, Control, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.implementation import Array
-from claims.scenes import BLANK, CORRELATED, Sigma
-from claims.vocabulary import ANY_COVARIANCE, DEFINITE, slope
+from claims.scenes import BLANK
+from claims.vocabulary import slope
 from derivations.expressions import Expr, Named, SumOver, Symbol
-from derivations.functions import E, Var, exp, log, normal_quantile, sqrt
-from derivations.notation import A1, MODEL, RANK, C, X, alpha, b, beta, first, i, j, nu, y
-from derivations.statements import Covers, Equal, Invertible, assume
+from derivations.functions import exp, log, normal_quantile
+from derivations.notation import RANK, C, X, alpha, b, beta, first, i, s2, y
+from derivations.statements import Covers, Equal
 from reference_impl import Design
-
-information = X.T @ Sigma.inv @ X
-b_gls = Named("b_Σ", information.inv @ X.T @ Sigma.inv @ y, r"\hat{\beta}_\Sigma")
-L = Symbol("L", "n", "n")
-ROOT = assume("Σ = LL'", Equal(Sigma, L @ L.T), Invertible(L), meaning="L⁻¹ whitens the errors")
-X_white, y_white = Named("X*", L.inv @ X, "X_*"), Named("y*", L.inv @ y, "y_*")
-b_white = Named("b*", (X_white.T @ X_white).inv @ X_white.T @ y_white, r"\hat{\beta}_*")
-
-
-def weighted_loss(coefficients: Expr) -> Expr:
-    return (y - X @ coefficients).T @ Sigma.inv @ (y - X @ coefficients)
-
-
-def dense_covariance(sample: Sample) -> Values:
-    """Quarters, so that LL' is exact in floating point."""
-    rng = sample.generator("Σ")
-    root = np.tril(rng.integers(-1, 2, (sample.n, sample.n)) / 4, -1)
-    root += np.diag(rng.integers(1, 3, sample.n))
-    return {L: root, Sigma: root @ root.T}
-
-
-gap = Equal(
-    weighted_loss(beta) - weighted_loss(b_gls), (beta - b_gls).T @ information @ (beta - b_gls)
-)
-minimises = [gap, weighted_loss(beta) >= weighted_loss(b_gls), Equal(b_gls, b_white)]
-moments = [Equal(E(b_gls), beta), Equal(Var(b_gls), information.inv)]
-no_larger = C @ X.T @ Sigma @ X @ C >= information.inv
-D = Named("D", C @ X.T - information.inv @ X.T @ Sigma.inv)
-b_upside_down = (X.T @ Sigma @ X).inv @ X.T @ Sigma @ y
-UPSIDE_DOWN = r"$\Sigma$ takes the place of $\Sigma^{-1}$."
-
-gls = Claim(
-    id="gls",
-    title="Generalised least squares",
-    says="Weighting by the inverse covariance is ordinary least squares on whitened data. So it is "
-    "unbiased, and at least as precise as ordinary least squares on the data as they are.",
-    given=[RANK, DEFINITE, ROOT],
-    where={b_gls: call("gls", X, y, Sigma), b_white: call("ols", X_white, y_white)},
-    control=Control(UPSIDE_DOWN, Equal(b_upside_down, b_white)),
-    needs="PNS",
-    evidence=[
-        Proof(states=minimises, steps=[Equal(X.T @ Sigma.inv @ (y - X @ b_gls), 0)]),
-        Proof(
-            steps=[Equal(no_larger.left - no_larger.right, D @ Sigma @ D.T)],
-            states=[*moments, no_larger],
-            given=[MODEL, RANK, A1, ANY_COVARIANCE, DEFINITE],
-            control=Control(UPSIDE_DOWN, Equal(Var(b_upside_down), information.inv)),
-        ),
-        Property(
-            states=[
-                *minimises,
-                no_larger,
-                returns(
-                    j.T @ call("gls_standard_errors", X, y, Sigma),
-                    sqrt(weighted_loss(b_gls) / nu * information.inv[j, j]),
-                ),
-            ],
-            values=dense_covariance,
-        ),
-        Study(
-            states=moments,
-            given=[MODEL, RANK, A1, ANY_COVARIANCE, DEFINITE],
-            scene=CORRELATED,
-            control=Control(UPSIDE_DOWN, Equal(Var(b_upside_down), information.inv)),
-        ),
-    ],
-)
 
 counts, outcomes = Symbol("c", "n"), Symbol("z", "n")
 
@@ -144,7 +77,21 @@ def wald_coverage(family: str, response: Expr) -> Named:
 
 
 WALD = [wald_coverage("logistic", outcomes), wald_coverage("poisson", counts)]
-b_poisson = mle("poisson", counts)
+b_logistic, b_poisson = mle("logistic", outcomes), mle("poisson", counts)
+chances, rates = logistic_mean(b_logistic), exp((X @ b_poisson)[i])
+
+
+def covariance(family: str, response: Expr) -> Named:
+    def of_fit(design: Design, y: Array) -> Array:
+        return reference.glm_fit(design, y, family).covariance
+
+    name = rf"V_{{\text{{{family}}}}}"
+    return computed(name, of_fit, X, response, rows="k", cols="k", accuracy=1e-8)
+
+
+def inverse_information(variance: Expr) -> Expr:
+    return SumOver(X.T @ i * variance @ i.T @ X, i).inv
+
 
 glm = Claim(
     id="glm",
@@ -152,16 +99,22 @@ glm = Claim(
     says="For outcomes $z$ and counts $c$, the maximum likelihood fit makes the residuals "
     "orthogonal to the columns, as least squares does, and the Gaussian case is least squares. It "
     r"is no GLS, which is linear in $y$: doubling the counts only adds $\log 2$ to the intercept. "
+    "The covariance $V$ is the inverse of the information. "
     "With 200 rows, Wald intervals cover to within a point of nominal.",
     given=[RANK],
     needs="NS",
     evidence=[
         Property(
             states=[
-                score(outcomes, logistic_mean(mle("logistic", outcomes))),
-                score(counts, exp((X @ b_poisson)[i])),
+                score(outcomes, chances),
+                score(counts, rates),
                 Equal(mle("gaussian", y), b),
                 Equal(mle("poisson", 2 * counts, ", doubled"), b_poisson + log(2) * first),
+                Equal(
+                    covariance("logistic", outcomes), inverse_information(chances * (1 - chances))
+                ),
+                Equal(covariance("poisson", counts), inverse_information(rates)),
+                Equal(covariance("gaussian", y), s2 * C),
             ],
             values=counts_and_outcomes,
             control=Control(
@@ -188,4 +141,4 @@ glm = Claim(
     ],
 )
 
-CLAIMS = [gls, glm]
+CLAIMS = [glm]
