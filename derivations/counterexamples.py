@@ -7,7 +7,7 @@ import sympy
 from sympy import Matrix
 
 from derivations import expressions as ex
-from derivations.expressions import Expr, remembered
+from derivations.expressions import Expr
 from derivations.functions import Cov, E, Var
 from derivations.partitions import Selector
 from derivations.records import Counterexample, Formula, Value
@@ -55,8 +55,7 @@ def _counterexamples(
 def _written_down(statement: Statement, instance: Instance) -> Counterexample:
     """Just the values from which both sides can be worked out, and then the sides."""
     sides = [part for part in statement.parts if isinstance(part, Expr)]
-    free = {leaf for side in sides for leaf in _free(side)}
-    leaves = [x for x in statement.nodes if isinstance(x, ex.Symbol | ex.Unit) and x in free]
+    leaves = ex.free_leaves(statement)
     is_observed = any(side.is_random for side in sides)
     shown = (x for x in leaves if (is_observed or not x.is_random) and not isinstance(x, Selector))
     orders = {order for node in statement.nodes for order in _orders_of_moments(node)}
@@ -64,13 +63,6 @@ def _written_down(statement: Statement, instance: Instance) -> Counterexample:
     values = _values(instance, [*map(ex.Size, ex.size_names(statement)), *shown, *moments])
     law = (_NORMAL_LAW,) if max(orders, default=0) > 2 else ()
     return Counterexample(values + law, _values(instance, sides))
-
-
-@remembered
-def _free(node: ex.Node) -> frozenset[ex.Node]:
-    """The nodes, apart from the index of a sum."""
-    below = frozenset([node]).union(*map(_free, node.children))
-    return below - {node.index} if isinstance(node, ex.SumOver) else below
 
 
 def _orders_of_moments(node: ex.Node) -> Iterable[int]:

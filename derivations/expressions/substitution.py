@@ -3,7 +3,15 @@
 from collections.abc import Mapping
 from typing import TypeVar, cast
 
-from derivations.expressions.kinds import Derivative, Expr, Named, SumOver, require_shape
+from derivations.expressions.kinds import (
+    Derivative,
+    Expr,
+    Named,
+    SumOver,
+    Symbol,
+    Unit,
+    require_shape,
+)
 from derivations.expressions.shapes import UnsupportedError
 from derivations.expressions.trees import Node, remembered
 
@@ -18,6 +26,15 @@ def unfold(node: AnyNode) -> AnyNode:
 @remembered
 def _unfold(node: Node) -> Node:
     return _unfold(node.body) if isinstance(node, Named) else node.map(_unfold)
+
+
+@remembered
+def free_leaves(node: Node) -> tuple[Symbol | Unit, ...]:
+    """The symbols and indices that its value depends on: not the index of a sum inside it."""
+    if isinstance(node, Symbol | Unit):
+        return (node,)
+    below = dict.fromkeys(leaf for child in node.children for leaf in free_leaves(child))
+    return tuple(x for x in below if not (isinstance(node, SumOver) and x == node.index))
 
 
 def substitute(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derivations import expressions as ex
 from derivations.expressions import Expr
 from derivations.functions import full_column_rank
-from derivations.search import laws, ranks
+from derivations.search import laws, ranks, sums
 from derivations.search.facts import Reach, facts_about
 from derivations.search.goals import Attempts, Search, first
 from derivations.search.inverses import as_inverse, cancellations
@@ -38,6 +38,7 @@ def equal(search: Search, goal: Equal) -> Attempts:
         if reach == Reach.STEPS:
             yield from _by_latest_steps(search, goal)
         yield rewrite(goal, facts_about(search, gap, reach), rounds=1)
+    yield from sums.term_by_term(search, goal)
     yield as_inverse(search, goal)
     yield from _between_inverses(search, goal)
     if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):

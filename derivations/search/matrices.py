@@ -57,6 +57,7 @@ def candidates(
             yield general[:, :-1].row_join(general[:, 0] * int(cols > 1))
         yield general
         yield from (solutions.sample(random) for _ in range(GENERAL_RETRIES))
+        yield general.applyfunc(lambda entry: abs(entry) or 1)
         if rows == cols:
             yield from _square_kinds(general, random)
         yield _orthogonal(max(rows, cols), random)[:rows, :cols]

@@ -33,6 +33,8 @@ def algebra(goal: Equal, equations: tuple[Equal, ...], terms: tuple[Expr, ...]) 
 def _vanishes(term: Expr, zeros: set[Expr]) -> bool:
     if isinstance(term, ex.Product | ex.Transpose | ex.Trace | ex.Expectation):
         return any(_vanishes(part, zeros) for part in term.parts)
+    if isinstance(term, ex.SumOver) and term.index.is_general:
+        return _vanishes(term.of, zeros)
     return term in zeros
 
 
@@ -90,7 +92,7 @@ def _equal_parts(first: ex.Node, second: ex.Node) -> list[Statement]:
         return node.map(lambda x: ex.Zero(*x.shape) if isinstance(x, Expr) else frame(x))
 
     require(frame(first) == frame(second), "the two differ in more than their expressions")
-    return [Equal(*pair) for pair in zip(_expressions(first), _expressions(second), strict=True)]
+    return list(map(Equal, _expressions(first), _expressions(second)))
 
 
 def _expressions(node: ex.Node) -> list[Expr]:

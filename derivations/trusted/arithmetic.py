@@ -34,33 +34,38 @@ def _sign_throughout(interval: Any) -> int:
 
 def _enclosure(number: sympy.Expr) -> Any:
     """An interval that holds the number, whatever the rounding."""
-    parts = [_enclosure(each) for each in number.args]
-    match number:
-        case sympy.Rational():
+    match number, [_enclosure(each) for each in number.args]:
+        case sympy.Rational(), _:
             return iv.mpf(number.p) / number.q
-        case sympy.Add():
-            return sum(parts)
-        case sympy.Mul():
-            return prod(parts)
-        case sympy.Pow() if number.exp.is_Integer or _sign_throughout(parts[0]) == 1:
-            return parts[0] ** parts[1]
-        case sympy.log() if _sign_throughout(parts[0]) == 1:
-            return iv.log(parts[0])
-        case sympy.exp():
-            return iv.exp(parts[0])
-        case sympy.E:
+        case sympy.Add(), terms:
+            return sum(terms)
+        case sympy.Mul(), factors:
+            return prod(factors)
+        case sympy.Pow(), [base, exponent] if number.exp.is_Integer or _sign_throughout(base) == 1:
+            return base**exponent
+        case sympy.log(), [argument] if _sign_throughout(argument) == 1:
+            return iv.log(argument)
+        case sympy.exp(), [argument]:
+            return iv.exp(argument)
+        case sympy.E, _:
             return iv.exp(1)
     raise UndefinedError(f"{number} is not a known real number")
 
 
+def only(scalar: Matrix) -> sympy.Expr:
+    """The entry of a 1×1 matrix."""
+    (entry,) = scalar.flat()
+    return entry
+
+
 def rank(matrix: Matrix) -> int:
-    return abs(sign(matrix[0])) if matrix.shape == (1, 1) else int(rational(matrix).rank())
+    return abs(sign(only(matrix))) if len(matrix) == 1 else int(rational(matrix).rank())
 
 
 def inverse(matrix: Matrix) -> Matrix:
     if rank(matrix) < matrix.rows:
         raise UndefinedError("an inverse does not exist")
-    return Matrix([1 / matrix[0]]) if matrix.rows == 1 else rational(matrix).inv().to_Matrix()
+    return Matrix([1 / only(matrix)]) if len(matrix) == 1 else rational(matrix).inv().to_Matrix()
 
 
 def rational(matrix: Matrix) -> Any:
@@ -78,5 +83,5 @@ def is_positive(matrix: Matrix, *, strict: bool) -> bool:
     """A symmetric matrix is semidefinite when det(xI + A) has no negative coefficient."""
     if not is_zero(matrix - matrix.T):
         return False
-    coefficients = matrix.flat() if matrix.rows == 1 else (-matrix).charpoly().all_coeffs()
-    return min(map(sign, coefficients)) >= (1 if strict else 0)
+    least = sign(only(matrix)) if len(matrix) == 1 else min(rational(-matrix).charpoly())
+    return bool(least > 0 if strict else least >= 0)

@@ -53,13 +53,14 @@ def obligations(statement: Statement) -> list[Statement]:
 
 
 def inferences_of(certificates: Sequence[Certificate]) -> list[Certificate]:
+    """Every inference that the certificates rest on, once each."""
     seen: dict[Certificate, None] = {}
     waiting = list(certificates)
     while waiting:
         if (inference := waiting.pop()) not in seen:
             seen[inference] = None
             waiting += inference.premises
-    return list(seen)
+    return [*seen]
 
 
 def assumptions_of(

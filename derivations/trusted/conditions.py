@@ -31,7 +31,7 @@ def _own_conditions(node: ex.Node) -> Iterator[Statement]:
         case ex.Derivative(of, by):
             expand(ex.unfold(node))  # refuses what has no derivative
             roots = (x for x in of.nodes if isinstance(x, ex.Apply) and x.function == "sqrt")
-            yield from (root.arguments[0] > 0 for root in roots if by in root.nodes)
-        case ex.SumOver(of, index):
+            yield from (x > 0 for root in roots for x in root.arguments if by in x.nodes)
+        case ex.SumOver(of, index) if not index.is_general:
             if any(index in each.nodes for inner in of.nodes for each in _own_conditions(inner)):
                 raise ex.UnsupportedError("a sum divides by, or takes a root of, a varying term")

@@ -11,13 +11,13 @@ from sympy import Matrix
 
 from derivations import expressions as ex
 from derivations.expressions import Expr
-from derivations.trusted.arithmetic import UndefinedError, inverse, rank, sign
+from derivations.trusted.arithmetic import UndefinedError, inverse, only, rank, sign
 from derivations.trusted.expansion import HIGHEST_POWER, degree, multiplied_out, require_quadratic
 from derivations.trusted.scalars import FUNCTIONS, can_open
 
 LARGEST_EXPONENT = 10**6
 
-Outcome = tuple[sympy.Rational | int, ...]
+Outcome = tuple[sympy.Rational, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,16 @@ class Instance:
     def having(self, leaf: Expr, value: Matrix) -> Instance:
         return replace(self, values={**self.values, leaf: value})
 
+    def at_every_position(self, *indices: ex.Unit) -> list[Instance]:
+        moved = [self]
+        for index in indices:
+            moved = [each.having(index, unit) for each in moved for unit in self._positions(index)]
+        return moved
+
     def _compute(self, expr: Expr, at: Outcome) -> Matrix:
         match expr:
+            case ex.Symbol() | ex.Unit() if expr not in self.values:
+                raise UndefinedError(f"{expr.name} has no value")
             case ex.Symbol(random=True):
                 loadings = self.values[expr]
                 return loadings * Matrix([1, *at[: loadings.cols - 1]])
@@ -74,7 +82,7 @@ class Instance:
             case ex.Symbol() | ex.Unit():
                 return self.values[expr]
             case ex.Number(value):
-                return Matrix([sympy.Rational(value)])
+                return Matrix([value])
             case ex.Size(name):
                 return Matrix([self.sizes[name]])
             case ex.Zero(rows, cols):
@@ -93,8 +101,7 @@ class Instance:
                 self.value(of, at)  # log x has no derivative at −1, though 1/x has a value
                 return self.value(multiplied_out(ex.unfold(expr)), at)
             case ex.SumOver(of, index):
-                moved = (self.having(index, unit) for unit in self._positions(index))
-                terms = (each.value(of, at) for each in moved)
+                terms = (each.value(of, at) for each in self.at_every_position(index))
                 return sum(terms, self.value(ex.Zero(*of.shape)))
         operands = (self.value(each, at) for each in expr.children if isinstance(each, Expr))
         return _operate(expr, *operands)
@@ -128,26 +135,26 @@ class Instance:
         return [identity[:, position] for position in range(identity.cols)]
 
 
-def _operate(expr: Expr, first: Matrix, *rest: Matrix) -> Matrix:
-    match expr:
-        case ex.Sum():
-            return first + rest[0]
-        case ex.Product(left, _) if left.is_scalar:
-            return first[0] * rest[0]
-        case ex.Product(_, right):
-            return first * (rest[0][0] if right.is_scalar else rest[0])
-        case ex.Transpose():
-            return first.T
-        case ex.Trace():
-            return Matrix([first.trace()])
-        case ex.Rank():
-            return Matrix([rank(first)])
-        case ex.Power(_, exponent) if exponent <= HIGHEST_POWER:
-            return first**exponent
-        case ex.Inverse():
-            return inverse(first)
-        case ex.Apply(function, _):
-            return Matrix([_apply(function, first[0], *(each[0] for each in rest))])
+def _operate(expr: Expr, *operands: Matrix) -> Matrix:
+    match expr, operands:
+        case ex.Sum(), (a, b):
+            return a + b
+        case ex.Product(left, _), (a, b) if left.is_scalar:
+            return only(a) * b
+        case ex.Product(_, right), (a, b):
+            return a * (only(b) if right.is_scalar else b)
+        case ex.Transpose(), (a,):
+            return a.T
+        case ex.Trace(), (a,):
+            return Matrix([a.trace()])
+        case ex.Rank(), (a,):
+            return Matrix([rank(a)])
+        case ex.Power(_, exponent), (a,) if exponent <= HIGHEST_POWER:
+            return a**exponent
+        case ex.Inverse(), (a,):
+            return inverse(a)
+        case ex.Apply(function, _), _:
+            return Matrix([_apply(function, *map(only, operands))])
     raise UndefinedError("a power is too high, or a basis has no exact value")
 
 

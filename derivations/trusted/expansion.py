@@ -1,7 +1,8 @@
 """Multiply an expression out, using only identities that hold for all matrices of its shapes.
 
-No assumption is used and nothing cancels against an inverse, which stays a letter; so does a
-covariance that depends on third or fourth moments.
+No assumption is used and nothing cancels against an inverse, which stays a letter; so do a
+covariance that depends on third or fourth moments, and a sum such as Σwᵢyᵢ² that is not quadratic
+in its index.
 
 Expectations, sums over an index and gradients are one operation, `_contract`: each replaces a
 vector v that occurs once in a term, and a pair v w' that occurs together, by something fixed.
@@ -14,11 +15,13 @@ vector v that occurs once in a term, and a pair v w' that occurs together, by so
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import filterfalse
 
 from derivations import expressions as ex
 from derivations.expressions import Expr, UnsupportedError, remembered
-from derivations.trusted.polynomials import Polynomial, Term, as_expression
-from derivations.trusted.words import Word, column_and_row, letter, transpose
+from derivations.trusted.polynomials import Polynomial, Term, as_expression, scalar_expression
+from derivations.trusted.words import Word, column_and_row, letter, product, spelling, transpose
 from derivations.typeset import text
 
 HIGHEST_POWER = 32
@@ -50,7 +53,9 @@ def expand(expr: Expr) -> Polynomial:
         case ex.Expectation(of):
             return _contract(of, _EXPECTATION)
         case ex.SumOver(of, index):
-            return _contract(of, _sum_over(index))
+            return Polynomial.total(_summed(term, index) for term in expand(of).terms())
+        case ex.Derivative(ex.SumOver(of, index), by):
+            return expand(ex.SumOver(ex.Derivative(of, by), index))
         case ex.Derivative(of, by):
             return _derivative(of, by)
     return Polynomial.of((letter(expr),))
@@ -99,6 +104,9 @@ class _Contraction:
     single: Callable[[Expr], Word]
     pair: Callable[[Expr, Expr], Word]
 
+    def varies_in(self, word: Word) -> bool:
+        return any(self.varies(each.expr) for each in word)
+
 
 def _second_moment(v: Expr, w: Expr) -> Word:
     if letter(v).spelling > letter(w).spelling:
@@ -119,7 +127,7 @@ def _sum_over(index: Expr) -> _Contraction:
     dim = index.shape[0]
     return _Contraction(
         "a sum",
-        lambda expr: index in expr.nodes,
+        lambda expr: index in ex.free_leaves(expr),
         ex.size(dim),
         lambda _: (letter(ex.Ones(dim)),),
         lambda _v, _w: (),
@@ -127,16 +135,20 @@ def _sum_over(index: Expr) -> _Contraction:
 
 
 def _contract(expr: Expr, how: _Contraction) -> Polynomial:
-    return Polynomial.total(_contract_term(term, how) for term in expand(expr).terms())
+    terms = list(expand(expr).terms())
+    for term in terms:
+        if not _is_quadratic(term, how):
+            factors = ", ".join(sorted(text(x) for x in term.factors() if how.varies(x)))
+            raise UnsupportedError(
+                f"{how.name} must be at most quadratic, but a term holds {factors}"
+            )
+    return Polynomial.total(_contract_term(term, how) for term in terms)
 
 
 def _contract_term(term: Term, how: _Contraction) -> Polynomial:
     """A term is column · loops · row. The parts that vary are contracted; the others stay."""
 
-    def varies(word: Word) -> bool:
-        return any(how.varies(each.expr) for each in word)
-
-    _require_two_vectors_at_most(term, how)
+    varies = how.varies_in
     column, row = column_and_row(term.word)
     # Each piece is a column A v, or a scalar a'v, that ends in the vector that varies.
     scalars = [loop if how.varies(loop[-1].expr) else transpose(loop) for loop in term.loops]
@@ -160,11 +172,35 @@ def _contract_pieces(pieces: list[Word], how: _Contraction) -> Polynomial:
     return expand(how.constant)
 
 
-def _require_two_vectors_at_most(term: Term, how: _Contraction) -> None:
+def _is_quadratic(term: Term, how: _Contraction) -> bool:
     varying = [each for each in term.factors() if how.varies(each)]
-    if len(varying) > 2 or not all(isinstance(each, ex.Symbol | ex.Unit) for each in varying):
-        factors = ", ".join(sorted(map(text, varying)))
-        raise UnsupportedError(f"{how.name} must be at most quadratic, but a term holds {factors}")
+    return len(varying) <= 2 and all(isinstance(each, ex.Symbol | ex.Unit) for each in varying)
+
+
+def _summed(term: Term, index: ex.Unit) -> Polynomial:
+    """If the term cannot be contracted, the sum of just the part that varies becomes a letter."""
+    how = _sum_over(index)
+    if _is_quadratic(term, how):
+        return _contract_term(term, how)
+    word = term.word
+    places = [at for at, each in enumerate(word) if how.varies(each.expr)]
+    start, end = (min(places), max(places) + 1) if places else (0, 0)
+    inside = scalar_expression(Fraction(1), filter(how.varies_in, term.loops))
+    inside = inside * product(word[start:end]) if places else inside
+    fixed_loops = filterfalse(how.varies_in, term.loops)
+    before = Polynomial.of(word[:start], fixed_loops, term.number)
+    core = Polynomial.of((letter(_standard_sum(inside, index)),))
+    return before * core * Polynomial.of(word[end:])
+
+
+def _standard_sum(summand: Expr, index: ex.Unit) -> Expr:
+    """The same whatever the index is called, and in whatever order the scalars are."""
+    standard = ex.Unit("∗′", index.dim)
+    if standard not in summand.nodes:
+        summand, index = ex.substitute(summand, {index: standard}), standard
+    (term,) = expand(summand).terms()
+    ordered = term._replace(loops=tuple(sorted(term.loops, key=spelling)))
+    return ex.SumOver(as_expression([ordered], summand.shape), index)
 
 
 class _Direction(ex.Symbol):
@@ -178,7 +214,7 @@ def _derivative(of: Expr, by: ex.Symbol) -> Polynomial:
         return expand(_differential(of, by, ex.as_expr(1)))
     direction = _Direction("d", by.rows)
     strip = _Contraction(
-        "a gradient", lambda expr: expr == direction, direction, lambda _: (), _second_moment
+        "a gradient", lambda expr: direction in expr.nodes, direction, lambda _: (), _second_moment
     )
     return _contract(_differential(of, by, direction), strip).transpose()
 
@@ -209,6 +245,8 @@ def _differential(expr: Expr, by: ex.Symbol, direction: Expr) -> Expr:
             return d(of) * expr
         case ex.Apply("sqrt", (of,)):
             return d(of) / (2 * expr)
-        case ex.Derivative() | ex.SumOver():
+        case ex.SumOver(of, index):
+            return ex.SumOver(d(of), index)
+        case ex.Derivative():
             return d(multiplied_out(expr))
     raise UnsupportedError(f"cannot differentiate {text(expr)}")

@@ -60,7 +60,7 @@ class Polynomial:
         cls, word: Word = (), loops: Iterable[Loop] = (), number: Fraction | int = 1
     ) -> Polynomial:
         inner, rest = split(word)
-        return cls([(rest, sympy.Rational(number) * _monomial((*loops, *inner)))])
+        return cls([(rest, number * _monomial((*loops, *inner)))])
 
     @classmethod
     def total(cls, parts: Iterable[Polynomial]) -> Polynomial:

@@ -9,10 +9,20 @@ import sympy
 from sympy import Matrix
 
 from derivations import statements as st
-from derivations.expressions import Apply, Expr, Rank, Symbol, UnsupportedError, remembered, unfold
+from derivations.expressions import (
+    Apply,
+    Expr,
+    Rank,
+    Symbol,
+    Unit,
+    UnsupportedError,
+    free_leaves,
+    remembered,
+    unfold,
+)
 from derivations.functions import Cov, E
 from derivations.trusted.algebra_rules import annihilated, difference
-from derivations.trusted.arithmetic import is_positive, is_zero, rank
+from derivations.trusted.arithmetic import is_positive, is_zero, only, rank
 from derivations.trusted.evaluation import Instance, Outcome
 from derivations.trusted.expansion import is_affine, require_quadratic
 from derivations.trusted.probability_rules import moments
@@ -24,16 +34,10 @@ def meets(instance: Instance, assumption: st.Assumption) -> bool:
 
 @remembered
 def satisfies(instance: Instance, statement: st.Statement) -> bool:
-    """True only if the statement is known to hold, with probability 1."""
+    """True only if the statement is known to hold, with probability 1 and at every position."""
+    indices = [x for x in free_leaves(statement) if isinstance(x, Unit) and x.is_general]
     try:
-        if not all(_holds(instance, each) for each in consequences(statement)):
-            return False
-        match statement:
-            case st.Distributed(of, law):
-                return isinstance(law, st.Normal) and _is_normal(of)
-            case st.Independent(left, right):
-                return _is_normal(left) and _is_normal(right)
-        return not _varies(instance, statement) or _persists(instance, statement)
+        return all(_holds_surely(each, statement) for each in instance.at_every_position(*indices))
     except UnsupportedError:
         return False
 
@@ -59,7 +63,7 @@ def consequences(statement: st.Statement) -> list[st.Statement]:
     """What a statement implies that can be computed at an instance; often just itself."""
     match statement:
         case st.Distributed(of, st.Normal() as law):
-            return list(moments(of, law))
+            return [*moments(of, law)]
         case st.Distributed(of, st.ChiSquared(df, noncentrality)):
             return [st.Equal(E(of), df + noncentrality)]
         case st.Independent(left, right) if left.shape[1] == right.shape[1] == 1:
@@ -83,8 +87,19 @@ def _holds(instance: Instance, statement: st.Statement) -> bool:
             return rank(columns.row_join(instance.value(of))) == rank(columns)
         case st.Eigenvalues(of, _):  # q(A) is nilpotent exactly when q is 0 at every eigenvalue
             (equation,) = annihilated(statement)
-            return is_zero(instance.value(equation.parts[0] ** instance.count(of.shape[0])))
+            return is_zero(instance.value(equation.parts[0] ** instance.value(of).rows))
     raise UnsupportedError("no instance can settle this kind of statement")
+
+
+def _holds_surely(instance: Instance, statement: st.Statement) -> bool:
+    if not all(_holds(instance, each) for each in consequences(statement)):
+        return False
+    match statement:
+        case st.Distributed(of, law):
+            return isinstance(law, st.Normal) and _is_normal(of)
+        case st.Independent(left, right):
+            return _is_normal(left) and _is_normal(right)
+    return not _varies(instance, statement) or _persists(instance, statement)
 
 
 def _persists(instance: Instance, statement: st.Statement) -> bool:
@@ -109,18 +124,18 @@ def _form(instance: Instance, quadratic: Expr) -> Matrix:
     require_quadratic(quadratic)
 
     def f(at: Outcome) -> sympy.Expr:
-        return instance.value(quadratic, at)[0]
+        return only(instance.value(quadratic, at))
 
     def entry(a: Outcome, b: Outcome) -> sympy.Expr:
         midpoint = tuple((Matrix(a) + Matrix(b)) / 2)
         return 2 * f(midpoint) - (f(a) + f(b)) / 2
 
     basis = instance.spanning_outcomes()
-    return Matrix([[entry(a, b) for a in basis] for b in basis])
+    return Matrix([[entry(a, b) for b in basis] for a in basis])
 
 
 def _varies(instance: Instance, statement: st.Statement) -> bool:
-    vectors = (node for node in statement.nodes if isinstance(node, Symbol) and node.random)
+    vectors = (leaf for leaf in free_leaves(statement) if leaf.is_random)
     return _is_random(statement) and any(instance.values[each].cols > 1 for each in vectors)
 
 

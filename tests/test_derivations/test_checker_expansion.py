@@ -1,6 +1,7 @@
 """Multiplying out keeps the value, reaches one normal form, and refuses what it cannot do."""
 
 from fractions import Fraction
+from math import prod
 
 import numpy as np
 import pytest
@@ -12,17 +13,21 @@ from derivations.expressions import (
     Named,
     SumOver,
     Symbol,
+    Unit,
     UnsupportedError,
     Zero,
     as_expr,
+    free_leaves,
     unfold,
 )
 from derivations.functions import Cov, E, Var, absolute, exp, hessian, log, rank, sqrt, tr
 from derivations.notation import I_n, X, beta, i, j, n, ones, y
 from derivations.trusted.expansion import degree, expand, is_affine, multiplied_out
-from derivations.trusted.polynomials import Polynomial, sum_expression
-from derivations.trusted.words import close, column_and_row, letter
+from derivations.trusted.polynomials import Polynomial, scalar_expression, sum_expression
+from derivations.trusted.words import close, column_and_row, letter, split
 from derivations.typeset import text
+
+m, STANDARD = Unit("m", "n"), Unit("∗′", "n")
 
 PRODUCTS = [
     (A + 2 * B) @ (A - B.T) @ X,
@@ -65,6 +70,12 @@ SUMS = [
     SumOver(i @ i.T, i),
     SumOver(i.T @ i, i),
     SumOver(SumOver(X[i, j] ** 2, j), i),
+    SumOver(3 * c * v[i] * (y[i] - c) ** 2, i),
+    SumOver(A / v[i], i),
+    SumOver(v[i] * X.T @ A @ i @ i.T @ B @ X, i),
+    SumOver(A @ (B + i @ i.T).inv @ v, i),
+    SumOver(SumOver(A[i, m] ** 3 * v[m], m) * y[i], i),
+    SumOver(SumOver((v[i] + y[STANDARD]).inv, i), STANDARD),
 ]
 DERIVATIVES = [
     Derivative(beta, beta),
@@ -74,7 +85,8 @@ DERIVATIVES = [
     Derivative(log(v.T @ v) + sqrt(v.T @ v) + exp(v.T @ y), v),
     Derivative((A + c * B).inv, c),
     Derivative((A + c * B) ** 3 + absolute(T) * A, c),
-    Derivative(SumOver((c * v[i]) ** 2, i), c),
+    Derivative(2 * SumOver(exp(c * v[i]), i), c),
+    Derivative(SumOver(v[i] ** 3, i), v),
 ]
 
 
@@ -102,6 +114,9 @@ SAME = [
     (Cov(y, u), E(y @ u.T) - E(y) @ E(u).T),
     (Cov(T**2, c), Zero(1, 1)),
     (SumOver(i.T @ v, i), ones.T @ v),
+    (SumOver(v[i] * y[i] * u[i], i), SumOver(u[m] * y[m] * v[m], m)),
+    (SumOver(c * v[i] * A @ i @ i.T @ B, i), c * A @ SumOver(v[i] * i @ i.T, i) @ B),
+    (SumOver(SumOver(v[i] ** 3, i), STANDARD), n * SumOver(v[i] ** 3, i)),
     (hessian(v.T @ A @ v, v), A + A.T),
     (Derivative(Derivative(c**3, c), c), 6 * c),
     (Derivative(Symbol("d", "n").T @ v, v), Symbol("d", "n")),
@@ -110,6 +125,7 @@ SAME = [
 
 @pytest.mark.parametrize(("left", "right"), SAME, ids=text)
 def test_equal_expressions_have_one_normal_form(left, right):
+    left, right = unfold(left), unfold(right)
     assert not expand(multiplied_out(left) - right)
     assert not expand(multiplied_out(right) - left)
 
@@ -145,7 +161,8 @@ def sum_of(count):
         (E(T**3), "an expectation must be at most quadratic, but a term holds T, T, T"),
         (E(exp(T) * y), r"holds exp\(T\), y"),
         (E(y * exp(T) * T), r"holds T, exp\(T\), y"),
-        (SumOver(1 / (i.T @ v), i), "a sum must be"),
+        (E((v.T @ y) ** 2 * u), "holds u, y, y"),
+        (Derivative(2 * SumOver((i.T @ v) ** 4, i), v), "a gradient must be"),
         (Derivative(E(T) + c, c), "an expectation may depend"),
         (Derivative(Var(T) + c, c), "an expectation may depend"),
         (Derivative(absolute(c), c), r"cannot differentiate \|c\|"),
@@ -154,7 +171,7 @@ def sum_of(count):
         ((A**30) ** 4 @ A, "more than 120 factors"),
         (sum_of(3) * sum_of(1667), "more than 5000 terms"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_multiplied_out_is_refused(expr, complaint):
     with pytest.raises(UnsupportedError, match=complaint):
@@ -163,6 +180,7 @@ def test_what_cannot_be_multiplied_out_is_refused(expr, complaint):
 
 def test_only_a_polynomial_in_one_source_at_a_time_is_affine():
     assert is_affine(A @ y + v + u, [y, u])
+    assert is_affine(y, [y])
     assert not is_affine(A @ y + u, [y])
     assert not is_affine(y + T * y, [y, T])
 
@@ -183,6 +201,39 @@ def test_a_word_parts_into_a_column_and_a_row():
 def test_a_trace_is_one_loop_however_it_is_written():
     a, b = letter(A), letter(B)
     assert close((b, a), "n") == close((letter(A, True), letter(B, True)), "n") == (1, ((a, b),))
+
+
+def test_a_trace_falls_into_the_scalars_inside_it():
+    column, row = letter(v), letter(v, True)
+    assert close((column, row, column, row), "n") == (1, ((row, column), (row, column)))
+
+
+def test_a_scalar_is_spelt_in_the_first_of_its_two_ways():
+    first = (letter(u, True), letter(v))
+    assert split((letter(v, True), letter(u))) == ((first,), ())
+    tied = (letter(v, True), letter(Symbol("v", "n", latex="another")))
+    assert split(tied) == ((tied,), ())
+
+
+def test_a_second_moment_is_spelt_in_alphabetical_order():
+    assert [term.factors() for term in expand(E(y @ u.T)).terms()] == [[E(u @ y.T)]]
+
+
+def test_the_scalars_of_a_sum_are_spelt_in_alphabetical_order():
+    vectors = [Symbol(name, "n") for name in "zyxwvu"]
+    [[letter_of_sum]] = (
+        t.factors() for t in expand(SumOver(prod(i.T @ x for x in vectors), i)).terms()
+    )
+    assert list(free_leaves(letter_of_sum)) == vectors[::-1]
+
+
+def test_only_a_matrix_needs_its_trace_taken():
+    assert scalar_expression(Fraction(2), [(letter(c),), (letter(A),)]) == 2 * c * tr(A)
+
+
+def test_a_shared_letter_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        letter(A).transposed = True
 
 
 def test_a_long_sum_is_not_a_deep_one():

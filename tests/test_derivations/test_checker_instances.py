@@ -14,6 +14,7 @@ from derivations.expressions import (
     Ones,
     SumOver,
     Symbol,
+    Unit,
     UnsupportedError,
     Zero,
 )
@@ -54,6 +55,7 @@ v, c = Symbol("v", "n"), Symbol("c")
 T, W, Z, K = (Symbol(name, random=True) for name in "TWZK")
 y = Symbol("y", "k", random=True)
 I_k = Identity("k")
+each, other = Unit("i′", "n"), Unit("l′", "n")
 
 # The noise is w₁ ~ N(0, 2) and w₂ ~ N(0, 3), observed at (1, 2).
 INSTANCE = Instance(
@@ -79,6 +81,9 @@ INSTANCE = Instance(
 VALUES = [
     (Named("a", A) @ P + A.T, [[2, 3], [5, 4]]),
     (c * v + v * n + Zero("n", 1) + ones, [2, 3, 6]),
+    (A * c, [[-2, -4], [-6, -8]]),
+    (sqrt(10**8), [10**4]),
+    (t_quantile(c, 3), [sympy.Symbol("t_quantile[-2, 3]")]),
     (Zero("n", "k") + X @ I_k, [[1, 0], [1, 1], [1, 3]]),
     (tr(A) + Fraction(1, 2) * k, [6]),
     (tr(Identity(4)), [4]),
@@ -127,6 +132,11 @@ def test_an_exact_value(expr, expected):
         exp(10**6 + 1),
         exp(-(10**6) - 1),
         c**33,
+        sqrt(normal_quantile(c)),
+        log(normal_quantile(c)),
+        exp(normal_quantile(c)),
+        Symbol("unknown"),
+        each,
         Derivative(log(c), c),
         E(T**3),
         Var(exp(T)),
@@ -157,7 +167,7 @@ def test_sizes_and_variances_are_positive(rows, variance):
 def test_an_instance_cannot_change_under_the_values_that_it_remembers():
     with pytest.raises(AttributeError):
         INSTANCE.sizes = {}
-    assert INSTANCE.value(X) is INSTANCE.value(X)
+    assert INSTANCE.value(X.T) is INSTANCE.value(X.T, (0, 0))
 
 
 def test_the_spanning_outcomes_are_the_origin_and_a_step_along_each_noise():
@@ -207,7 +217,8 @@ TRUTHS = [
     (Z**2 + Z**3 * W**3 > 0, OPEN),
     (Z**2 * P + Z * (I_k - P) > 0, OPEN),
     (T + K > 0, OPEN),
-    (c + K > 0, HOLDS),
+    (sqrt(K) * tr(A) > 0, HOLDS),
+    (Z**2 + Z * (Z - 1) * (2 * Z - 1) > 0, OPEN),
     (Var(T) > 0, HOLDS),
     (Eigenvalues(Var(Z) * I_k, (2,)), HOLDS),
     ((T - 5) ** 2 > 0, BY_CHANCE),
@@ -220,6 +231,13 @@ TRUTHS = [
     (Equal(rank(T - 5), 1), BY_CHANCE),
     (Equal(rank(A) * T, 0), FAILS),
     (Covers(T, c, c, c), OPEN),
+    (Distributed(T, StudentT(3)), OPEN),
+    # A general index stands for every position, and any other for its own.
+    (v[i] > 1, HOLDS),
+    (v[each] > 0, HOLDS),
+    (v[each] > 1, OPEN),
+    (v[each] >= v[other], OPEN),
+    (v[each] + v[other] > 1, HOLDS),
 ]
 
 

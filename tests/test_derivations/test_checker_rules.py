@@ -56,6 +56,7 @@ L, v = Symbol("L", "k", "n"), Symbol("v", "n")
 c, d, q, df = map(Symbol, ("c", "d", "q", "df"))
 T, W = Symbol("T", random=True), Symbol("W", random=True)
 U = Basis(A)
+EACH = Unit("i′", "n")
 HALF = Fraction(1, 2)
 ONE = Number(Fraction(1))
 LAW = Normal(v, A)
@@ -83,6 +84,12 @@ APPLIES = [
     ("algebra", Equal(L @ A.T, L @ B.T), ((SAME,), (L @ GAP.T,)), [SAME]),
     ("algebra", Equal(tr(A), tr(B)), ((SAME,), (tr(GAP),)), [SAME]),
     ("algebra", Equal(E(y), E(eps)), ((Equal(y, eps),), (E(y - eps),)), [Equal(y, eps)]),
+    (
+        "algebra",
+        Equal(SumOver(EACH.T @ v, EACH), 0),
+        ((Equal(EACH.T @ v, 0),), (SumOver(EACH.T @ v - 0, EACH),)),
+        [Equal(EACH.T @ v, 0)],
+    ),
     ("definition", Equal(A.inv @ A, I_n), (A.inv,), [Invertible(A)]),
     ("definition", Equal(A @ A.inv, I_n), (A.inv,), [Invertible(A)]),
     ("definition", Equal(sqrt(c) ** 2, c), (sqrt(c),), [c >= 0]),
@@ -234,6 +241,7 @@ REFUSES = [
     ("algebra", Equal(I_k * c, I_k * d), ((Equal(c, d),), (c - d,))),
     ("algebra", Equal(A + A, B), ((SAME,), (GAP + A,))),
     ("algebra", Equal(SumOver(i.T @ v, i), 0), ((Equal(i.T @ v, 0),), (SumOver(i.T @ v - 0, i),))),
+    ("algebra", Equal(SumOver(v[EACH], EACH), 0), ((SAME,), (SumOver(v[EACH], EACH),))),
     ("definition", Equal(A.inv @ B, I_n), (A.inv,)),
     ("definition", Equal(A, A), (A,)),
     ("spectral", Equal(U @ U.T, I_n), (A,)),
@@ -361,6 +369,7 @@ def test_a_rule_for_equations_cannot_conclude_an_inequality():
         (normal_quantile(c), [c > 0, c < 1]),
         (Derivative(sqrt(c) * sqrt(d) * exp(q * c), c), [c >= 0, d >= 0, c > 0]),
         (SumOver(v[i] / c, i), [Invertible(c)]),
+        (SumOver(c / v[EACH], EACH), [Invertible(v[EACH])]),
     ],
 )
 def test_conditions_of_being_defined(expr, expected):

@@ -6,7 +6,7 @@ import pytest
 import sympy
 from sympy import Matrix, Rational
 
-from derivations.expressions import Symbol, UnsupportedError
+from derivations.expressions import Symbol, UnsupportedError, as_expr
 from derivations.functions import absolute, exp, log, normal_quantile, sqrt
 from derivations.trusted.arithmetic import inverse, is_positive, is_zero, rank, sign
 from derivations.trusted.polynomials import sum_expression
@@ -75,6 +75,11 @@ def test_a_singular_or_irrational_matrix_is_not_inverted(rows):
         inverse(Matrix(rows))
 
 
+def test_a_matrix_with_irrational_entries_is_given_no_rank():
+    with pytest.raises(UnsupportedError):
+        rank(Matrix([[1, 0], [0, HIDDEN_ZERO]]))
+
+
 def test_a_matrix_is_zero_only_if_every_entry_is():
     assert is_zero(Matrix([0, HIDDEN_ZERO]))
     assert not is_zero(Matrix([0, 1]))
@@ -113,6 +118,9 @@ SCALARS = [
     (sqrt(c**2) - c, {}, False),
     (absolute(c) - c, {c: False}, True),
     (log(4) - 2 * log(2), {}, True),
+    (log(4 * (c + 1) - 4) - 2 * log(2) - log(c), POSITIVE, True),
+    (absolute(c) - (c * c + absolute(c)) / (absolute(c) + 1), {}, True),
+    (1 / as_expr(0), {}, False),
     (log(6) - log(2) - log(3), {}, True),
     (exp(c + d) - exp(c) * exp(d), {}, True),
     (exp(2 * log(c)) - c * c, POSITIVE, True),

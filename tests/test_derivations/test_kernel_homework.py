@@ -2,7 +2,7 @@
 
 import pytest
 
-from derivations.expressions import Size, Symbol
+from derivations.expressions import Derivative, Size, SumOver, Symbol, Unit
 from derivations.functions import Cov, E, Var, diagonal, symmetric, tr
 from derivations.notation import (
     A1,
@@ -54,6 +54,15 @@ A, W, penalty = Symbol("A", "n", "n"), Symbol("W", "n", "n"), Symbol("λ")
 RIDGE = (X.T @ X + penalty * I_k).inv
 WEIGHTS = assume("weights", *diagonal(W, i), W > 0)
 NORMAL = [MODEL, SIGMA, A1, A2, A3]
+
+each, w, mu = Unit("i′", "n"), Symbol("w", "n"), Symbol("μ")
+DIAGONAL = assume("diagonal", *diagonal(W, each))
+
+
+def total(summand):
+    return SumOver(summand, each)
+
+
 SPREAD = 2 * sigma2**2 * tr(A @ A)
 
 # left side, right side, a slip in the right side, assumptions
@@ -78,6 +87,30 @@ IDENTITIES = {
     "a PRESS residual": (y[i] - x_i.T @ b_without_i, e[i] / (1 - h_ii), e[i] / (1 + h_ii), []),
     "two inverses commute": (RIDGE @ C, C @ RIDGE, C @ C, [assume("λ > 0", penalty > 0)]),
     "a weight scales its row": ((W @ y)[i], W[i, i] * y[i], y[i] / W[i, i], [WEIGHTS]),
+    "the derivative of a weighted sum": (
+        Derivative(total(w[each] * (y[each] - mu) ** 2), mu),
+        2 * mu * total(w[each]) - 2 * w.T @ y,
+        2 * w.T @ y,
+        [],
+    ),
+    "a weight cancels inside a sum": (
+        total(w[each] ** 2 / w[each]),
+        total(w[each]),
+        total(1 / w[each]),
+        [],
+    ),
+    "variances inside a sum": (
+        total(w[each] ** 2 * Var(y[each])),
+        sigma2 * w.T @ w,
+        w.T @ w,
+        NORMAL,
+    ),
+    "the meat of a sandwich": (
+        X.T @ W @ X,
+        total(W[each, each] * X.T @ each @ each.T @ X),
+        tr(W) * X.T @ X,
+        [DIAGONAL],
+    ),
     "the variance of s²": (Var(s2), 2 * sigma2**2 / nu, 2 * sigma2 / nu, NORMAL),
     "b and SSE are uncorrelated": (Cov(b, SSE), 0 * beta, sigma2 * beta, NORMAL),
     "the variance of a quadratic form": (

@@ -222,6 +222,12 @@ def test_an_assumption_that_no_normal_variable_meets_can_still_be_used():
     assert decide(Equal(log(T**2), log(T)), positive).status == "refuted"
 
 
+def test_what_is_assumed_at_a_general_index_is_met_at_every_position():
+    each = Unit("i′", "n")
+    assert decide(SumOver(v[each], each) > 0, [assume("positive", v[each] > 0)]).status != "refuted"
+    assert decide(SumOver(v[i], i) > 0, [assume("positive", v[i] > 0)]).status == "refuted"
+
+
 def test_each_step_is_recorded_with_its_own_assumptions():
     steps = chain(E(b), beta + C @ X.T @ E(eps), beta)
     verdict = prove(Equal(E(b), beta), [MODEL, RANK, A1], steps)
