@@ -8,6 +8,7 @@ Models subclass `Table`. A validator's own ValueError is shown as it is, after t
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -20,7 +21,13 @@ from hatlab.files import MEGABYTE, read_text
 
 FORMAT = 1
 SIZE_LIMIT = MEGABYTE
+NESTING_LIMIT = 32
 MISTAKES_SHOWN = 8
+
+_ENORMOUS = 10**300
+# tomllib takes time and memory as the square of a dotted key's length, so it must not see one.
+_KEY_PART = r"""[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{NESTING_LIMIT}}}")
 
 Model = TypeVar("Model", bound=BaseModel)
 Keys = Sequence[str | int]
@@ -58,7 +65,7 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the nearest of the choices or, if none is near, all of them."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     if near := difflib.get_close_matches(word.lower(), by_lower_case, n=1):
-        return f"Did you mean `{by_lower_case[near[0]]}`?"
+        return f"Did you mean `{by_lower_case[near[0]].strip('`')}`?"
     return f"Choose from {', '.join(by_lower_case.values())}."
 
 
@@ -79,17 +86,41 @@ def place(source: str, text: str, keys: Keys) -> str:
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        if not _DEEP_KEY.search(text) and _is_small(data := tomllib.loads(text)):
+            return data
     except RecursionError:
-        raise InputError(f"{path} nests its lists or tables too deeply.") from None
+        pass
     except ValueError as error:
         number = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().split("\n")[-1]
         raise InputError(
-            f"{path} is not valid TOML: {error}.\n    {line[:200]}\n"
-            'Write each key once, text in "straight quotes", numbers like 0.5, lists like [1, 2], '
-            "and true or false in lower case."
+            f"{path} is not valid TOML: {error}.\n    {line[:200]}\n{_advice_on_line(line)}"
         ) from None
+    raise InputError(
+        f"{path} nests its lists or tables too deeply, or has an enormous number. "
+        f"The limits are {NESTING_LIMIT} levels and 300 digits."
+    )
+
+
+def _is_small(value: Any, depth: int = 0) -> bool:
+    if not isinstance(value, dict | list):
+        return not isinstance(value, int) or abs(value) < _ENORMOUS
+    items = value.values() if isinstance(value, dict) else value
+    return depth < NESTING_LIMIT and all(_is_small(item, depth + 1) for item in items)
+
+
+def _advice_on_line(line: str) -> str:
+    if unseen := [c for c in line if not c.isprintable() and c != "\t"]:
+        name = unicodedata.name(unseen[0], "control character").lower()
+        return f"The line holds a {name}, which cannot be seen. Type the line again."
+    if line.lstrip().startswith("```"):
+        return "Delete this line, which belongs to the Markdown that the text was copied from."
+    if "\\" in line:
+        return "Put text with a backslash in 'single quotes', or write a path with /."
+    return (
+        'Write each key once, text in "straight quotes", numbers like 0.5, lists like [1, 2], '
+        "and true or false in lower case."
+    )
 
 
 def _mistakes(
@@ -129,6 +160,9 @@ def _describe(error: ErrorDetails, keys: Keys, model: type[BaseModel]) -> str:
         case "value_error":
             reason = str(error["ctx"]["error"]).rstrip(".")
             return (f"`{name}`: " if name else "") + reason + ("" if reason[-1] == "?" else ".")
+        case "too_long":
+            count, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
+            return f"`{name}` has {count or 'too many'} entries, and the limit is {most:,}."
         case "model_type" | "dict_type":
             return f"`{name}` is {value}, but it should be a table, headed [{name}]."
     expected = re.sub(r"^\w+ should", "it should", error["msg"]).replace("valid tuple", "list")

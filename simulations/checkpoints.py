@@ -39,12 +39,13 @@ class Checkpoint:
         if self.path is None or not self.path.exists():
             return fresh
         try:
-            saved = json.loads(self.path.read_bytes())
+            with self.path.open("rb") as file:
+                saved = json.loads(file.read(_longest(fresh)))
             if saved["format"] == FORMAT and saved["study"] == self.digest:
                 pairs = zip(saved["experiments"], fresh, strict=True)
                 return [_restored(state, like) for state, like in pairs]
             problem = "was written by a newer hatlab, or for another study"
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError):
             problem = "cannot be read"
         raise StudyError(f"The checkpoint {self.path} {problem}. Delete it to start afresh.")
 
@@ -72,6 +73,11 @@ class Checkpoint:
             draft.replace(self.path)
         except OSError as error:
             raise StudyError(f"Cannot write {self.path}: {error.strerror}.") from None
+
+
+def _longest(states: list[Progress]) -> int:
+    """Return more bytes than these states can take, so that no other file is read to its end."""
+    return sum(1000 + 50 * (state.totals.size + state.first_failures.size) for state in states)
 
 
 def _restored(saved: dict[str, Any], like: Progress) -> Progress:

@@ -1,5 +1,6 @@
 """What a method gives for a block: estimates of k coefficients in each of m replicates."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -33,6 +34,31 @@ class Tabulated:
 
 
 @dataclass(frozen=True, eq=False)
+class Rescaled:
+    """The estimates of `fit`, with every variance multiplied by `ratio`."""
+
+    fit: Inference | Tabulated
+    ratio: float
+
+    @property
+    def coef(self) -> Array:
+        return self.fit.coef
+
+    @property
+    def se(self) -> Array:
+        return self.fit.se * math.sqrt(self.ratio)
+
+    def estimate(self, A: Array) -> Array:
+        return np.asarray(self.fit.estimate(A))
+
+    def standard_error(self, A: Array) -> Array:
+        return np.asarray(self.fit.standard_error(A)) * math.sqrt(self.ratio)
+
+    def contrast_covariance(self, A: Array) -> Array:
+        return self.fit.contrast_covariance(A) * self.ratio
+
+
+@dataclass(frozen=True, eq=False)
 class Bare:
     """Estimates with standard errors or interval limits alone, which serve only coefficients."""
 
@@ -41,7 +67,7 @@ class Bare:
     limits: tuple[Array, Array] | None = None
 
 
-Joint: TypeAlias = Inference | Tabulated
+Joint: TypeAlias = Inference | Tabulated | Rescaled
 
 
 @dataclass(frozen=True, eq=False)

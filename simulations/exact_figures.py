@@ -4,14 +4,15 @@ Means and standard deviations need only the errors' covariance. Probabilities an
 normal errors too. Everything is worked out in units of σ.
 """
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import numpy as np
 
 import reference_impl as R
 from simulations.exact import Sampling, Spectrum, VarianceEstimate, variance_estimate
-from simulations.experiments import Cell
+from simulations.experiments import Case, Cell
 from simulations.laws import NORMAL
 from simulations.methods import Classical, Generalised, NeweyWest, Robust
 from simulations.scenarios import World
@@ -19,10 +20,34 @@ from simulations.targets import ErrorVariance, JointTest, Linear, Prediction, St
 
 Figures = dict[str, Callable[[], float]]  # by measure, computed only if wanted
 MOMENTS = ("mean", "bias", "empirical_se", "model_se", "rmse")
+USUAL_LARGEST_N = 2000
+USUAL_BUDGET = 10**12  # of Σn³ over the eigenproblems: about a minute
 
 
 class TooCostly(Exception):
     """The exact values need an n×n eigenproblem, and n is above the study's limit."""
+
+
+def affordable_n(cases: Iterable[Case]) -> int:
+    """Return the largest n up to which a study's eigenproblems, one a term, fit the budget."""
+    costs: Counter[int] = Counter()
+    for scenario, cells in cases:
+        n, is_fixed = scenario.source.n, not scenario.source.redraw
+        if n <= USUAL_LARGEST_N and is_fixed and scenario.law == NORMAL:
+            costs[n] += n**3 * sum(len(cell.target.terms) for cell in cells if _is_dense(cell))
+    spent = 0
+    for n in sorted(costs):
+        if (spent := spent + costs[n]) > USUAL_BUDGET:
+            return n - 1
+    return USUAL_LARGEST_N
+
+
+def _is_dense(cell: Cell) -> bool:
+    """Whether the estimated variance is anything but a multiple of χ², or of its noncentral kin."""
+    method, scenario = cell.method, cell.target.scenario
+    if isinstance(method, Classical) and not isinstance(method, Generalised):
+        return bool(scenario.ar1) or scenario.sd_ratio != 1
+    return isinstance(method, Robust | NeweyWest)
 
 
 def exact_figures(cell: Cell, largest_n: int) -> dict[tuple[str, str], float]:
@@ -61,7 +86,7 @@ class Theory:
             misfit = world.covariance.whiten(self.misfit)[:, 0]
             self.sampling = Sampling(world.whitened_design, misfit=misfit)
         self.is_classical = isinstance(self.method, Classical)
-        self.is_dense = not (self.is_classical and self.sampling.is_white)
+        self.is_dense = _is_dense(cell)
 
     def possible_measures(self) -> set[str]:
         target = self.target

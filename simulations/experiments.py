@@ -100,7 +100,7 @@ class Experiment:
         self.source, self.law = cases[0].scenario.source, cases[0].scenario.law
         self.key = f"{self.source.key}, {self.law}"
         own = [cell.method for cell in self.cells if isinstance(cell.method, OwnMethod)]
-        self.has_own_method = bool(own)
+        self.own_functions = [method.function for method in own]
         self.loops = not all(method.vectorised for method in own)  # over replicates, in Python
         if self.source.redraw and any(method.vectorised for method in own):
             raise StudyError("A vectorised method takes one X, so it cannot go with redraw = true.")

@@ -6,7 +6,8 @@ the fast axis, where NumPy's loops are longest.
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -128,6 +129,21 @@ class Contaminated(Law):
         return self.base.bound * max(1, self.scale) / math.sqrt(self._raw_variance)
 
 
+@dataclass(frozen=True)
+class Resampled(Law):
+    """Draws with replacement from the `residuals` of the user's own fit."""
+
+    residuals: tuple[float, ...] = field(repr=False)
+
+    @cached_property
+    def _standardised(self) -> Array:
+        values = np.array(self.residuals, float)
+        return _standardise(values, values.mean(), values.var())
+
+    def draw(self, rng: np.random.Generator, shape: Shape) -> Array:
+        return rng.choice(self._standardised, shape)
+
+
 NORMAL = Normal()
 BOUNDED_SYMMETRIC = Uniform()
 BOUNDED_SKEWED = BoundedSkewed()
@@ -141,4 +157,5 @@ LAWS: dict[str, type[Law]] = {  # as study files name them
     "lognormal": Lognormal,
     "uniform": Uniform,
     "contaminated": Contaminated,
+    "residuals": Resampled,
 }

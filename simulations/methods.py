@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import reference_impl as R
-from reference_impl.inference import GivenCovariance
 from reference_impl.sandwich import newey_west_lag
 from simulations.engine import Array
-from simulations.estimates import Analysis, Joint, Tabulated
+from simulations.estimates import Analysis, Joint, Rescaled
 from simulations.redrawn import RedrawnFit
 from simulations.scenarios import Sample
 
@@ -64,11 +63,7 @@ class MaximumLikelihood(Classical):
         return n
 
     def estimates(self, sample: Sample) -> Joint:
-        fit = sample.ols
-        if isinstance(fit, RedrawnFit):
-            return Tabulated(fit.coef, fit.covariance * (fit.df_resid / len(sample.Y)))
-        of_effects = np.multiply.outer(np.eye(fit.rank), fit.sigma2_mle)
-        return GivenCovariance(fit.solution, fit.df_resid, of_effects)
+        return Rescaled(sample.ols, sample.ols.df_resid / len(sample.Y))
 
 
 class Generalised(Classical):

@@ -1,12 +1,14 @@
 """Places to run blocks beyond this process: other processes, or a Dask cluster."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,8 +51,9 @@ def processes(workers: int) -> Generator[Processes]:
 
     import loky
 
-    # Keeps files of the current folder from hiding modules in any Python that loky starts.
-    with patch.dict(os.environ, PYTHONSAFEPATH="1"):
+    # Neither the current folder nor the script's may hide modules in a Python that loky starts.
+    ours_first = [str(Path(__file__).parents[1]), *sys.path]
+    with patch.dict(os.environ, PYTHONSAFEPATH="1"), patch.object(sys, "path", ours_first):
         executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=[os.getpid()])
         try:
             yield Processes(executor, workers)
@@ -70,15 +73,19 @@ def _serve(parent: int) -> None:
             time.sleep(1)
         os._exit(1)
 
+    del sys.path[0]  # This package is loaded, and the user's modules take their usual places.
     os.dup2(2, 1)
     threading.Thread(target=watch, daemon=True).start()
 
 
-def can_be_sent(job: object) -> bool:
+def can_be_sent(functions: list[Any]) -> bool:
     import cloudpickle
 
+    # To a worker, a module named simulations is this package and not the user's file.
+    if any(getattr(function, "__module__", None) == __package__ for function in functions):
+        return False
     try:
-        cloudpickle.dumps(job)
+        cloudpickle.dumps(functions)
     except Exception:  # pickling runs the object's own code, which may raise anything
         return False
     return True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simulations.engine import Array
+from simulations.errors import StudyError
 from simulations.experiments import Case, Cell, Experiment
 from simulations.outcomes import Limits, Outcome, Symmetric, Test
 from simulations.records import Replay, ReplayedEstimate, Row, Zip
@@ -12,10 +13,16 @@ from simulations.scenarios import Sample
 from simulations.study import Study
 
 ZIP_REPLICATES = 100
+MOST_REPLAYED_VALUES = 2 * 10**7
 
 
 def replay(study: Study, replicate: int) -> list[Replay]:
     """Return this replicate, counting from 0, of every scenario."""
+    if sum(case.scenario.source.columns.size for case in study.cases) > MOST_REPLAYED_VALUES:
+        raise StudyError(
+            f"A replay holds every scenario's data, up to {MOST_REPLAYED_VALUES:,} values of X. "
+            "Shorten the study's lists: each scenario that is left keeps its draws."
+        )
     replays = []
     for experiment in study.experiments():
         block, i = divmod(replicate, experiment.block_size)

@@ -13,12 +13,13 @@ from simulations import engine, pools
 from simulations.checkpoints import Checkpoint, Progress
 from simulations.errors import StudyError
 from simulations.experiments import PILOT, Experiment
-from simulations.study import MOST_REPLICATES, Study
+from simulations.study import Study
 from simulations.summaries import largest_mcse
 
 Reporter = Callable[[int, int], None]
 
 FIRST_STAGE = 1000  # replicates before a precision is first judged
+SECONDS_A_VALUE = 1e-8  # of y, for a built-in method
 SECONDS_A_TASK = 0.02
 SECONDS_WORTH_PROCESSES = 2
 
@@ -63,12 +64,12 @@ class Run:
     ) -> AbstractContextManager[engine.Pool]:
         if scheduler is not None:
             return pools.cluster(scheduler)
-        if not self.experiments[0].has_own_method:
+        if not self.experiments[0].own_functions:
             return engine.threads(workers)
         workers = workers or engine.available_cores()
         goals = [self._likely_goal(state) for state in self.states]
         worth_it = workers > 1 and np.dot(self._paces, goals) > SECONDS_WORTH_PROCESSES
-        if worth_it and pools.can_be_sent(self.experiments[0]):
+        if worth_it and pools.can_be_sent(self.experiments[0].own_functions):
             return pools.processes(workers)
         return engine.threads(1)  # a user's function need not be safe for threads
 
@@ -116,7 +117,7 @@ class Run:
         return self._in_whole_blocks(1.02 * state.goal * (mcse / precision) ** 2, experiment)
 
     def _in_whole_blocks(self, replicates: float, experiment: Experiment) -> int:
-        if replicates > MOST_REPLICATES:
+        if replicates > self.study.most_replicates:
             raise StudyError(
                 f"A precision of {self.study.precision:g} would take about {replicates:.0e} "
                 "replicates. It applies to every measure in its own units: ask for less, or for "
@@ -132,7 +133,9 @@ class Run:
 
 
 def _seconds_a_replicate(experiment: Experiment) -> float:
-    """Time a few replicates, once the pilot has paid for imports and factorisations."""
+    """Guess, for scheduling alone. Only a user's function must be timed, after the pilot."""
+    if not experiment.own_functions:
+        return SECONDS_A_VALUE * experiment.source.n * len(experiment.cells)
     size = min(PILOT, experiment.block_size) if experiment.loops else experiment.block_size
     began = time.perf_counter()
     experiment(engine.generator(experiment.seed, experiment.key), size)

@@ -68,8 +68,8 @@ class Scenario:
     law: Law
     sigma: float
     ar1: float
-    sd_ratio: float  # of the errors at the largest and smallest values of the column `sd_by`
-    sd_by: int
+    sd_ratio: float  # of the errors at the largest and smallest values of `sd_by`
+    sd_by: Array  # (K,): a combination of the columns, such as one alone or the mean
     x0: Array  # (K,): where to estimate the mean response, and to predict
     alpha: float
     normal_quantile: bool
@@ -120,14 +120,14 @@ class World:
 
 
 def _relative_sds(scenario: Scenario, columns: Array) -> tuple[Array | None, Array]:
-    """Return the errors' SDs at the rows and at x₀, linear in one column and of mean square 1."""
+    """Return the errors' SDs at the rows and at x₀, linear in `sd_by` and of mean square 1."""
     if scenario.sd_ratio == 1:
         return None, np.ones(1)
-    x = columns[scenario.sd_by]
+    x = np.tensordot(scenario.sd_by, columns, axes=1)
     low, span = x.min(axis=0), np.ptp(x, axis=0)
     growth = scenario.sd_ratio - 1
     sd = 1 + growth / span * (x - low)
-    sd_at_x0 = 1 + growth * np.clip((scenario.x0[scenario.sd_by] - low) / span, 0, 1)
+    sd_at_x0 = 1 + growth * np.clip((scenario.sd_by @ scenario.x0 - low) / span, 0, 1)
     typical = np.sqrt(np.mean(sd**2, axis=0))
     return sd / typical, sd_at_x0 / typical
 

@@ -1,4 +1,4 @@
-"""A study, with every name resolved: what `lab.run` takes."""
+"""A study, with every name resolved: what `run_study` takes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from simulations.experiments import Case, Experiment
 from simulations.records import Setting, grouped
 
 MOST_REPLICATES = 10**12
+MOST_RESPONSES = 10**15  # values of y, over all replicates and scenarios
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,11 @@ class Study:
     def experiments(self) -> list[Experiment]:
         groups = grouped(self.cases, lambda case: (case.scenario.source, case.scenario.law))
         return [Experiment(cases, self.seed) for cases in groups.values()]
+
+    @property
+    def most_replicates(self) -> int:
+        rows = sum(case.scenario.source.n for case in self.cases)
+        return min(MOST_REPLICATES, MOST_RESPONSES // rows)
 
     @property
     def varied(self) -> tuple[str, ...]:

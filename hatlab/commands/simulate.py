@@ -15,7 +15,13 @@ FILES = ("index.html", "simulate.json", "simulate.csv")
 def simulate(
     study: Annotated[
         str | None,
-        typer.Argument(help="A TOML file, or a built-in study. Leave it out to list those."),
+        typer.Argument(
+            metavar="STUDY", help="A TOML file, a table, or a built-in study. None lists those."
+        ),
+    ] = None,
+    formula: Annotated[
+        str | None,
+        typer.Argument(metavar="FORMULA", help="After a table, as in R: 'y ~ x + factor(g)'."),
     ] = None,
     reps: Annotated[
         float | None, typer.Option(metavar="R", help="Replicates of each scenario, such as 1e6.")
@@ -56,6 +62,7 @@ def simulate(
             require_writable(out, FILES if replay is None else ())
             result = simulation.simulate(
                 study,
+                formula,
                 reps=reps,
                 precision=precision,
                 seed=seed,

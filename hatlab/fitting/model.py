@@ -29,7 +29,8 @@ class Model:
             raise InputError("The formula has no response. Write it before a ~, as in y ~ x.")
         fit = reference_impl.fit(
             design.X,
-            design.y - design.offset,
+            design.y,
+            offset=np.broadcast_to(design.offset, design.y.shape),
             weights=design.weights,
             names=design.names,
             row_names=design.rows,  # type: ignore[arg-type]  # An array serves as a sequence.

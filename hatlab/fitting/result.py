@@ -16,6 +16,7 @@ from hatlab.tables import Data
 from reports.fit_records import Diagnostics, Estimates, FitReport, Floats, Prediction
 
 if TYPE_CHECKING:
+    import pandas as pd
     from rich.console import RenderableType
 
 
@@ -49,6 +50,15 @@ class FitResult(Result, Estimates):
         for note in on_new_rows(self.model, new):
             warnings.warn(note, stacklevel=2)
         return predict(self.model, new)
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """The coefficients as a DataFrame, a row for each term."""
+        import pandas as pd
+
+        lower, upper = self.conf_int.T
+        columns = {"coef": self.coef, "se": self.se, "t": self.t, "p": self.p}
+        return pd.DataFrame(columns | {"lower": lower, "upper": upper}, index=self.terms)
 
     @cached_property
     def diagnostics(self) -> Diagnostics:

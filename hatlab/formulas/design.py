@@ -146,7 +146,7 @@ def _build(table: Table, recipe: Recipe) -> Design:
     kept, notes = _complete_rows(table, evaluator.inputs)
     complete = replace(table, rows=table.rows[kept])  # for naming rows only
     values = {
-        node: _with_known_levels(node, _at(value, kept), recipe, complete)
+        node: _with_known_levels(node, _at(value, kept), recipe, complete, notes)
         for node, value in variables.items()
     }
     X, names, terms = model_matrix(recipe.terms, values, len(complete.rows))
@@ -208,12 +208,12 @@ def _at(value: Any, kept: Mask | slice) -> Any:
 
 
 def _with_known_levels(
-    node: Node, value: Factor | Basis, recipe: Recipe, table: Table
+    node: Node, value: Factor | Basis, recipe: Recipe, table: Table, notes: list[str]
 ) -> Factor | Basis:
     if isinstance(value, Basis):
         return value
     if node not in recipe.levels:
-        recipe.levels[node] = _levels_in_use(node, value)
+        recipe.levels[node] = _levels_in_use(node, value, notes)
     known = value.recoded(recipe.levels[node])
     if known.missing.any():
         row = int(known.missing.argmax())
@@ -224,13 +224,12 @@ def _with_known_levels(
     return known
 
 
-def _levels_in_use(node: Node, value: Factor) -> list[str]:
+def _levels_in_use(node: Node, value: Factor, notes: list[str]) -> list[str]:
     levels = [value.levels[code] for code in np.flatnonzero(np.bincount(value.codes))]
     if len(levels) < 2:
-        raise node.origin.error(
-            f"{node.text} is {levels[0]!r} in every row that is used, so it has nothing to "
-            "compare. Remove it from the formula."
-        )
+        problem = f"{node.text} is {levels[0]!r} in every row used, so it has nothing to compare."
+        remedy = "Remove it, or the columns with many gaps," if notes else "Remove it"
+        raise node.origin.error(" ".join([*notes, problem, remedy, "from the formula."]))
     return levels
 
 

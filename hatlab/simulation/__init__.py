@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from hatlab.errors import InputError
@@ -19,6 +19,7 @@ from simulations.study import Study
 
 def simulate(
     study: Given | None = None,
+    formula: str | None = None,
     *,
     reps: float | None = None,
     precision: float | None = None,
@@ -32,6 +33,7 @@ def simulate(
 ) -> Simulation | Replayed | Catalogue:
     """Run a study: a built-in name, a TOML file, or a dict of its tables. With none, list them.
 
+    With a `formula`, `study` is a table or DataFrame, whose intervals get a standard check.
     `reps` or `precision` (the largest Monte Carlo standard error) and `seed` override the study's.
     `workers` and `scheduler` (a Dask address) change the speed, and never the figures.
     `checkpoints` is a folder in which an unfinished run is kept, and from which it resumes.
@@ -48,10 +50,10 @@ def simulate(
         "replay": replay,
     }
     given = {key: value for key, value in given.items() if value is not None}
-    options, document = validate(given, Options, source="Options"), open_study(study)
+    options, document = validate(given, Options, source="Options"), open_study(study, formula)
     try:
         resolved = resolve(document, options, allow_code=allow_code)
-        remake = _command(study, resolved, options.replay, allow_code)
+        remake = _command(study, formula, resolved, options.replay, allow_code)
         if options.replay is not None:
             scenarios = replays.replay(resolved, options.replay)
             return Replayed(resolved.title, options.replay, scenarios, resolved.varied, remake)
@@ -67,12 +69,14 @@ def simulate(
     return Simulation(finished.results, remake, finished.checkpoint)
 
 
-def _command(given: Given, study: Study, replay: int | None, allow_code: bool) -> str:
+def _command(
+    given: Given, formula: str | None, study: Study, replay: int | None, allow_code: bool
+) -> str:
     length = {"precision": study.precision} if study.precision else {"reps": study.replicates}
     options = {"seed": study.seed, **(length if replay is None else {"replay": replay})}
-    if isinstance(given, Mapping):
-        return f"hatlab.simulate(study, {', '.join(f'{k}={v}' for k, v in options.items())})"
-    flags = [word for key, value in options.items() for word in (f"--{key}", str(value))]
-    return shlex.join(
-        ["hatlab", "simulate", os.fspath(given), *flags, *["--allow-code"] * allow_code]
-    )
+    if not isinstance(given, str | os.PathLike):
+        first = "study" if formula is None else f"data, {formula!r}"
+        return f"hatlab.simulate({first}, {', '.join(f'{k}={v}' for k, v in options.items())})"
+    words = ["hatlab", "simulate", os.fspath(given), *filter(None, [formula])]
+    words += [word for key, value in options.items() for word in (f"--{key}", str(value))]
+    return shlex.join([*words, "--allow-code"] if allow_code else words)

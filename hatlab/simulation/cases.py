@@ -6,19 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from hatlab.simulation.documents import Document
+from hatlab.simulation.documents import Document, spelling_among
 from hatlab.simulation.frames import Frame
 from hatlab.simulation.grid import Point, entries
+from reference_impl.checks import listed
 from simulations import targets
 from simulations.engine import Array
 from simulations.experiments import Case, Cell
-from simulations.laws import LAWS, Law
+from simulations.laws import LAWS, Law, Resampled
 from simulations.methods import Method
 from simulations.records import INTERCEPT
 from simulations.scenarios import Scenario, Source
 
 LARGEST_SIGNAL = 1e11  # ‖E y‖/σ, beyond which rounding y would disturb the errors
 NO_CONTRASTS = "define the contrasts too, as in contrasts.gap = { x1 = 1, x2 = -1 }."
+NO_RESIDUALS = (
+    '"residuals" needs a table, and a formula with a response that it does not fit perfectly.'
+)
 PLAIN_TARGETS: Mapping[str, Callable[[Scenario], targets.Target]] = {
     "coefficients": targets.Coefficients,
     "mean_response": targets.MeanResponse,
@@ -48,6 +52,13 @@ class Cases:
         ]
         return Case(scenario, cells)
 
+    def notes(self) -> Iterator[str]:
+        yield from self.frame.notes
+        errors, names = self.document.settings.errors, self.frame.names
+        if set(errors.sd_ratio) != {1} and not errors.sd_by and len(names) > 2:
+            first = names[self.source.predictor]
+            yield f"The errors' SD follows {first}, the first predictor; `sd_by` chooses another."
+
     def _source(self) -> Source:
         frame, key = self.frame, "mean.omitted"
         omitted = {self._column(key, name) for name in self.document.settings.mean.omitted}
@@ -70,20 +81,25 @@ class Cases:
         return source
 
     def _column(self, key: str, name: str) -> int:
-        return self.document.position(key, name, self.frame.names)
+        first, *others = self._columns_of([name])
+        if others:
+            columns = listed([first, *others])
+            raise self.document.error(key, f'"{name}" has the columns {columns}. Name one.')
+        return self.document.position(key, first, self.frame.names)
 
     def _scenario(self, point: Point) -> Scenario:
         source, sigma = self.source, point.get("sigma", self.frame.sigma)
+        beta = self._beta(point)
         scenario = Scenario(
             settings={"n": source.n, **point, "sigma": sigma},
             source=source,
-            beta=self._beta(point),
+            beta=beta,
             curvature=point.get("curvature", 0),
-            law=_law(point),
+            law=self._law(point),
             sigma=sigma,
             ar1=1 if point.get("random_walk") else point["ar1"],
             sd_ratio=point["sd_ratio"],
-            sd_by=self._sd_by(point),
+            sd_by=self._sd_by(point, beta),
             x0=self.frame.row_at(entries(point, "at")),
             alpha=point["alpha"],
             normal_quantile=point["quantile"] == "normal",
@@ -107,13 +123,26 @@ class Cases:
                 beta[self._column(f"mean.{table}", name)] = value
         return beta
 
-    def _sd_by(self, point: Point) -> int:
-        named = point.get("sd_by")
-        j = self.source.predictor if named is None else self._column("errors.sd_by", named)
-        if point["sd_ratio"] != 1 and not np.ptp(self.frame.X[:, j]):
-            message = f"the errors' SD cannot follow {self.frame.names[j]}, which is constant."
-            raise self.document.error("errors.sd_by" if named else "errors.sd_ratio", message)
-        return j
+    def _law(self, point: Point) -> Law:
+        law: Any = LAWS[point["law"]]
+        if law is Resampled and not self.frame.residuals:
+            raise self.document.error("errors.law", NO_RESIDUALS)
+        known = {**point, "residuals": self.frame.residuals}
+        made: Law = law(**{key.name: known[key.name] for key in fields(law) if key.name in known})
+        return made
+
+    def _sd_by(self, point: Point, beta: Array) -> Array:
+        names, named = self.frame.names, point.get("sd_by", self.frame.names[self.source.predictor])
+        if named.lower() == "fitted" and not spelling_among(names, named):
+            weights = beta
+        else:
+            weights = np.eye(len(names))[self._column("errors.sd_by", named)]
+        if point["sd_ratio"] != 1 and not np.ptp(self.frame.X @ weights):
+            message = f"the errors' SD cannot follow {named}, which is constant."
+            raise self.document.error(
+                f"errors.{'sd_by' if 'sd_by' in point else 'sd_ratio'}", message
+            )
+        return weights
 
     def _targets(self, scenario: Scenario) -> Iterator[targets.Target]:
         for name in target_names(self.document):
@@ -151,7 +180,8 @@ class Cases:
     def _columns_of(self, names: Sequence[str]) -> Iterator[str]:
         """Yield the names of columns, a factor standing for all of its own."""
         for name in names:
-            yield from [self.frame.names[j] for j in self.frame.terms.get(name, [])] or [name]
+            term = spelling_among(self.frame.terms, name)
+            yield from [self.frame.names[j] for j in self.frame.terms[term]] if term else [name]
 
 
 def target_names(document: Document) -> list[str]:
@@ -160,9 +190,3 @@ def target_names(document: Document) -> list[str]:
     usual = ["coefficients", *(["mean_response", "prediction"] if analysis.at else [])]
     defined = {"contrasts": analysis.contrasts, "f_test": analysis.f_tests}
     return list(dict.fromkeys([*(analysis.targets or usual), *filter(defined.get, defined)]))
-
-
-def _law(point: Point) -> Law:
-    law: Any = LAWS[point["law"]]
-    made: Law = law(**{key.name: point[key.name] for key in fields(law) if key.name in point})
-    return made

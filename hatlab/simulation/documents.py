@@ -1,7 +1,8 @@
 """Find a study, built in or the user's own, and remember where each of its keys stands."""
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -15,6 +16,14 @@ from hatlab.toml_files import SIZE_LIMIT, place, read_toml, suggestion, validate
 Given = str | os.PathLike[str] | Mapping[str, Any]
 
 BUILT_IN = resources.files("simulations") / "studies"
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+WHAT_IF = {
+    "description": "Would intervals on this design cover if the errors were not normal but drawn "
+    "from the fit's own residuals, or if their SD grew threefold with the fitted values? "
+    "A study file can ask other questions.",
+    "errors": {"law": ["normal", "residuals"], "sd_ratio": [1, 3], "sd_by": "fitted"},
+    "analysis": {"methods": ["classical", "hc3"]},
+}
 
 
 @dataclass(frozen=True)
@@ -28,26 +37,36 @@ class Document:
         """Return an error at a dotted key, such as "design.n"."""
         return InputError(f"{place(self.name, self.text, key.split('.'))}: `{key}`: {message}")
 
-    def position(self, key: str, name: str, names: Iterable[str]) -> int:
+    def position(self, key: str, name: str, names: Sequence[str]) -> int:
         """Return where `name`, which the study gave under `key`, stands among `names`."""
-        known = list(names)
-        for spelling in (name, *(other for other in known if _plain(other) == _plain(name))):
-            if spelling in known:
-                return known.index(spelling)
-        raise self.error(key, f'the design has no "{name}". {suggestion(name, known)}')
+        if (known := spelling_among(names, name)) is None:
+            whole = "formula" if self.settings.design.formula else "design"
+            raise self.error(key, f'the {whole} has no "{name}". {suggestion(name, names)}')
+        return names.index(known)
+
+
+def spelling_among(names: Collection[str], name: str) -> str | None:
+    """Return the one of `names` that is meant, whatever its case, spaces and backticks."""
+    alike = (other for other in names if _plain(other) == _plain(name))
+    return name if name in names else next(alike, None)
 
 
 def _plain(name: str) -> str:
-    return name.casefold().replace(" ", "").removeprefix("(").removesuffix(")")
+    return re.sub("[ `]", "", name.casefold()).removeprefix("(").removesuffix(")")
 
 
 def built_in_names() -> list[str]:
     return sorted(file.name.removesuffix(".toml") for file in BUILT_IN.iterdir() if file.is_file())
 
 
-def open_study(study: Given) -> Document:
+def open_study(study: Given, formula: str | None = None) -> Document:
+    """With a formula, `study` is a table, and gets the usual questions."""
+    if formula is not None:
+        study = {"design": {"data": study, "formula": formula}, **WHAT_IF}
     if isinstance(study, Mapping):
         return Document(validate(study, StudyFile, source="The study"), "The study")
+    if not isinstance(study, str | os.PathLike) or Path(study).suffix.lower() in TABLE_SUFFIXES:
+        raise InputError("Expected a study, or a table and then a formula such as 'y ~ a + b'.")
     path, name = Path(study), os.fspath(study)
     if name in built_in_names() and not path.is_file():
         with resources.as_file(BUILT_IN / f"{name}.toml") as built_in:

@@ -30,6 +30,7 @@ class Frame:
     redraw: Recipe | None = None
     rows: Sequence[int] = ()
     terms: Mapping[str, list[int]] = field(default_factory=dict)  # a factor's several columns
+    residuals: tuple[float, ...] = ()  # of the table's own fit, unless that is perfect
     notes: Sequence[str] = ()
 
 
@@ -41,6 +42,8 @@ def frame_of(document: Document, point: Point, seed: int) -> Frame:
         raise document.error("design.formula", 'it needs a table, such as data = "trials.csv".')
     if design.formula:
         return _from_table(document, point["formula"])
+    if design.sheet or design.decimal:
+        raise document.error("design", "`sheet` and `decimal` need a table, under `data`.")
     if not design.n:
         raise document.error("design", "give the number of rows n, or data and a formula.")
     return _from_recipe(document, point, seed)
@@ -96,26 +99,28 @@ def _check_size(document: Document, key: str, n: int, k: int) -> None:
 def _from_table(document: Document, formula: str) -> Frame:
     from hatlab.formulas import read_design
 
-    data = document.settings.design.data
+    settings = document.settings.design
+    data = settings.data
     if isinstance(data, str | os.PathLike):
         data = document.folder / data
     elif not hasattr(data, "items"):
         raise document.error("design.data", 'it should name one file, such as "trials.csv".')
-    design = read_design(data, formula)
+    design = read_design(data, formula, sheet=settings.sheet, decimal=settings.decimal)
     _check_size(document, "design.data", *design.X.shape)
     centre, notes = design.X.mean(axis=0), list(design.notes)
-    beta, sigma = np.ones(len(centre)), 1.0
+    beta, sigma, residuals = np.ones(len(centre)), 1.0, np.empty(0)
     if design.y is not None:
         fit = R.fit(design.X, design.y - design.offset, names=design.names)
         beta, sigma = np.nan_to_num(fit.coef), float(fit.sigma) or 1.0
+        residuals = residuals if fit.perfect else fit.residuals
         notes.append(
-            f"The true coefficients and σ are those of the fit of {formula} to {design.source}, "
+            f"The true coefficients and σ are those of the fit to {design.source}, "
             "except where the study sets them."
         )
 
     def row_at(values: Mapping[str, Any]) -> Array:
         for name in values:
-            document.position("analysis.at", name, design.predictors)
+            document.position("analysis.at", name, list(design.predictors))
         row: Array = design.at({k: [v] for k, v in values.items()}).X[0] if values else centre
         return row
 
@@ -129,5 +134,6 @@ def _from_table(document: Document, formula: str) -> Frame:
         sigma=sigma,
         rows=design.rows.tolist(),
         terms=design.terms,
+        residuals=tuple(residuals.tolist()),
         notes=notes,
     )

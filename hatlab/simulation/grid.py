@@ -7,12 +7,11 @@ from typing import Any
 
 from hatlab.errors import InputError
 from hatlab.simulation.documents import Document
-from hatlab.simulation.settings import StudyFile
+from hatlab.simulation.settings import MOST_SCENARIOS, StudyFile
 from simulations.designs import RANDOM_KINDS
 
 Point = Mapping[str, Any]
 
-MOST_SCENARIOS = 5000
 DIMENSIONS = {
     "design": ("kind", "n", "p", "correlation", "persistence", "treated", "redraw", "formula"),
     "mean": ("effect", "coefficients", "omitted", "curvature"),

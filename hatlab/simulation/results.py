@@ -85,7 +85,7 @@ class Simulation(Result):
         caption, table = tables.brief(tables.figures(shown, results.varied))
         hidden = len(results.rows) - len(shown)
         return _stacked(
-            *filter(None, [results.title, caption]),
+            *filter(None, [results.title, results.description, caption]),
             _terminal_table(table),
             *([f"{hidden:,} more rows are in the saved table."] if hidden else []),
             "",
@@ -161,7 +161,10 @@ class Catalogue(Result):
         return catalogue_page(self._table)
 
     def summary(self) -> "RenderableType":
-        advice = "Run one with `hatlab simulate NAME`, or name a TOML file of your own."
+        advice = (
+            "Run one with `hatlab simulate NAME`, or name a TOML file of your own.\n"
+            "To check the intervals on a table: `hatlab simulate table.csv 'y ~ a + b'`."
+        )
         return _stacked(_terminal_table(self._table), advice)
 
     @property

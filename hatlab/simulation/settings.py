@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -16,6 +17,8 @@ from simulations.targets import TARGETS
 
 MOST_ROWS = 10**6
 MOST_COLUMNS = 200
+MOST_SCENARIOS = 5000
+MOST_NAMED = 100  # contrasts, or F tests
 OWN_METHOD = re.compile(r"(.+\.py):(\w+)")
 
 T = TypeVar("T")
@@ -23,10 +26,12 @@ T = TypeVar("T")
 
 def _as_list(value: Any) -> Any:
     value = value.tolist() if hasattr(value, "tolist") else value
-    values = list(value) if isinstance(value, list | tuple | range) else [value]
+    values = value if isinstance(value, list | tuple | range) else [value]
+    if len(values) > MOST_SCENARIOS:
+        raise ValueError(f"the list has {len(values):,} values; the limit is {MOST_SCENARIOS:,}")
     if not values:
         raise ValueError("the list is empty. Give at least one value, or leave the key out")
-    return values
+    return list(values)
 
 
 def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
@@ -37,6 +42,11 @@ def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, but got {str(value).lower()}")
     return value
+
+
+def _as_cell(value: Any) -> Any:
+    """TOML has dates and flags of its own, which a table would spell as text."""
+    return str(value).upper() if isinstance(value, date | bool) else value
 
 
 def _one_of(choices: Iterable[str]) -> Callable[[str], str]:
@@ -69,6 +79,7 @@ Real = Annotated[float, BeforeValidator(_not_a_flag)]
 Correlation = Annotated[Real, Field(gt=-1, lt=1)]
 Probability = Annotated[Real, Field(gt=0, lt=1)]
 Amount = Annotated[Real, Field(ge=-1e30, le=1e30)]
+Cell = Annotated[Amount | str, BeforeValidator(_as_cell)]
 Ratio = Annotated[Real, Field(gt=0), Field(ge=0.0001, le=10_000)]
 
 
@@ -82,12 +93,14 @@ class DesignTable(Table):
     redraw: Many[bool] = (False,)
     data: Any = None
     formula: Many[str] = ()
+    sheet: str | None = None
+    decimal: Annotated[str, AfterValidator(_one_of(["point", "comma"]))] | None = None
 
 
 class MeanTable(Table):
     effect: Many[Amount] = ()
-    coefficients: dict[str, Many[Amount]] = Field(default_factory=dict)
-    omitted: dict[str, Many[Amount]] = Field(default_factory=dict)
+    coefficients: dict[str, Many[Amount]] = Field(default_factory=dict, max_length=MOST_COLUMNS)
+    omitted: dict[str, Many[Amount]] = Field(default_factory=dict, max_length=MOST_COLUMNS)
     curvature: Many[Amount] = ()
 
 
@@ -110,10 +123,10 @@ class AnalysisTable(Table):
     alpha: Many[Annotated[Probability, Field(ge=1e-9)]] = (0.05,)
     quantile: Many[Annotated[str, AfterValidator(_one_of(["t", "normal"]))]] = ("t",)
     lags: Many[Annotated[Whole, Field(ge=0, le=1000)]] = ()
-    contrasts: dict[str, dict[str, Amount]] = Field(default_factory=dict)
-    f_tests: dict[str, Many[str]] = Field(default_factory=dict)
-    at: dict[str, Many[Amount | str]] = Field(default_factory=dict)
-    exact_up_to: Annotated[Whole, Field(ge=0, le=10_000)] = 2000
+    contrasts: dict[str, dict[str, Amount]] = Field(default_factory=dict, max_length=MOST_NAMED)
+    f_tests: dict[str, Many[str]] = Field(default_factory=dict, max_length=MOST_NAMED)
+    at: dict[str, Many[Cell]] = Field(default_factory=dict, max_length=MOST_COLUMNS)
+    exact_up_to: Annotated[Whole, Field(ge=0, le=10_000)] | None = None
 
 
 class PublishedFigure(Table):

@@ -9,6 +9,7 @@ from hatlab.simulation.frames import FRAME_KEYS, frame_of
 from hatlab.simulation.grid import points
 from hatlab.simulation.own_code import identity_of, methods_of
 from hatlab.simulation.settings import Length
+from simulations.exact_figures import affordable_n
 from simulations.experiments import Case
 from simulations.methods import Method
 from simulations.study import Published, Study
@@ -16,6 +17,7 @@ from simulations.targets import TARGETS
 
 USUAL_REPLICATES = 10_000
 MOST_FIGURES = 200_000
+MOST_PUBLISHED = 200
 MOST_VALUES = 3 * 10**8  # in the designs of all scenarios together
 
 
@@ -28,36 +30,57 @@ def resolve(document: Document, overrides: Length, *, allow_code: bool) -> Study
     cases, notes = _cases(document, methods, seed)
     _refuse_idle_analysis(document, cases, methods)
     replicates = length.replicates or USUAL_REPLICATES
-    return Study(
-        title=settings.title or document.name,
+    study = Study(
+        title=settings.title or _default_title(document),
         description=settings.description,
         identity=f"{_identity(document, methods, cases)} {seed} {replicates} {length.precision}",
         cases=cases,
         seed=seed,
         replicates=replicates,
         precision=length.precision,
-        exact_up_to=settings.analysis.exact_up_to,
+        exact_up_to=_exact_up_to(document, cases),
         published=list(_published(document, cases)),
         notes=notes,
     )
+    if replicates > study.most_replicates:
+        raise InputError(
+            f"{document.name} would run for months: at its size, the limit is "
+            f"{study.most_replicates:,} replicates. Ask for fewer, or shorten its lists."
+        )
+    return study
+
+
+def _exact_up_to(document: Document, cases: list[Case]) -> int:
+    given = document.settings.analysis.exact_up_to
+    return affordable_n(cases) if given is None else given
+
+
+def _default_title(document: Document) -> str:
+    formulas = document.settings.design.formula
+    return formulas[0] if len(formulas) == 1 else document.name
 
 
 def _cases(document: Document, methods: list[Method], seed: int) -> tuple[list[Case], list[str]]:
     makers: dict[tuple[object, ...], Cases] = {}
-    cases, figures, values = [], 0, 0
-    for point in points(document):
+    cases, figures, values, grid = [], 0, 0, points(document)
+    _require_room(document, 0, sum(point["n"] * (point["p"] + 1) for point in grid if "n" in point))
+    for point in grid:
         key = tuple(map(point.get, FRAME_KEYS))
         if key not in makers:
             makers[key] = Cases(document, frame_of(document, point, seed), methods)
         cases.append(makers[key].at(point))
         figures += sum(len(cell.target.terms) * len(cell.measures) for cell in cases[-1].cells)
         values += makers[key].frame.X.size
-        if figures > MOST_FIGURES or values > MOST_VALUES:
-            raise InputError(
-                f"{document.name} is too large: the limits are {MOST_FIGURES:,} figures, and "
-                f"{MOST_VALUES:,} values of X over all scenarios. Shorten its lists, or split it."
-            )
-    return cases, list(dict.fromkeys(n for maker in makers.values() for n in maker.frame.notes))
+        _require_room(document, figures, values)
+    return cases, list(dict.fromkeys(note for maker in makers.values() for note in maker.notes()))
+
+
+def _require_room(document: Document, figures: int, values: int) -> None:
+    if figures > MOST_FIGURES or values > MOST_VALUES:
+        raise InputError(
+            f"{document.name} is too large: the limits are {MOST_FIGURES:,} figures, and "
+            f"{MOST_VALUES:,} values of X over all scenarios. Shorten its lists, or split it."
+        )
 
 
 def _refuse_idle_analysis(document: Document, cases: list[Case], methods: list[Method]) -> None:
@@ -88,7 +111,7 @@ def _needs(name: str) -> str:
 
 
 def _identity(document: Document, methods: list[Method], cases: list[Case]) -> str:
-    left_out = {"design": {"data"}, "analysis": {"methods", "exact_up_to"}}
+    left_out = {"design": {"data", "sheet", "decimal"}, "analysis": {"methods", "exact_up_to"}}
     tables = {"design", "mean", "errors", "analysis"}
     settings = document.settings.model_dump(include=tables, exclude=left_out)
     truths = [(case.scenario.beta.tolist(), case.scenario.sigma) for case in cases]
@@ -96,6 +119,8 @@ def _identity(document: Document, methods: list[Method], cases: list[Case]) -> s
 
 
 def _published(document: Document, cases: Sequence[Case]) -> Iterator[Published]:
+    if sum(len(table.figures) for table in document.settings.published) > MOST_PUBLISHED:
+        raise document.error("published", f"the limit is {MOST_PUBLISHED} figures.")
     for table in document.settings.published:
         for figure in table.figures:
             published = Published(

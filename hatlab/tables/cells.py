@@ -76,7 +76,8 @@ def _numbers(texts: Texts, notation: Notation) -> Floats | None:
             raise CellError(
                 differing[0],
                 f"{_text_at(texts, differing[0])!r} could hold a decimal mark or a thousands "
-                "separator. Say which mark is decimal, with --decimal point or --decimal comma",
+                "separator. Say which mark is decimal, with --decimal point or --decimal comma "
+                '(in Python or a study, decimal = "comma")',
             )
         complete = [readings[MARKS.index(decimal)]]
     return complete[0][texts.codes] if complete else None
@@ -109,10 +110,11 @@ def _complete_readings(texts: Texts, readings: Sequence[Floats], kind: str) -> l
         fault = (
             "has another decimal mark than" if marks_that_fit(text) else f"is not {kind}, unlike"
         )
+        remedy = "Correct it, or leave it empty if the value is missing"
+        if fewest.tolist() == [0]:
+            remedy += ", or delete the row if it holds units"
         raise NotClearlyFactorError(
-            fewest[0],
-            f"{text[:60]!r} {fault} other cells of this column. "
-            "Correct it, or leave it empty if the value is missing",
+            fewest[0], f"{text[:60]!r} {fault} other cells of this column. {remedy}"
         )
     return [reading for reading, stray in zip(readings, strays, strict=True) if not stray.size]
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -76,6 +77,15 @@ class Texts:
 def tidy(cell: str) -> str:
     """The text without the differences that nobody can see."""
     return unicodedata.normalize("NFC", cell.strip())
+
+
+def as_text(value: object) -> str:
+    """A cell's text. That of a float reads back as the very same float."""
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return value.isoformat() if isinstance(value, date) else tidy(str(value))
 
 
 def alphabetical(labels: Iterable[str]) -> list[str]:

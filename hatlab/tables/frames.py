@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from hatlab.errors import InputError
-from hatlab.tables.columns import Column, Factor, Numbers, Texts, tidy
+from hatlab.tables.columns import Column, Factor, Numbers, Texts, as_text, tidy
 from hatlab.tables.numerals import Notation
-from hatlab.tables.rows import as_text
 from hatlab.tables.table import Table
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from hatlab.errors import InputError
 from hatlab.tables import summaries
 from hatlab.tables.columns import Indices
-from hatlab.tables.names import names_all
+from hatlab.tables.names import HEADER_ROWS, names_all
 from hatlab.tables.numerals import marks_that_fit
-from hatlab.tables.rows import HEADER_ROWS, Sheet, TextSheet
+from hatlab.tables.rows import Sheet, TextSheet
 
 Row = Sequence[str]
 

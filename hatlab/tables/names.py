@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from hatlab.tables.columns import tidy
 from reference_impl.checks import listed
 
+HEADER_ROWS = 100  # searched for the names of the columns
+
 
 def names_all(row: Sequence[str], expected: Collection[str]) -> bool:
     return all(matching_columns(name, row) for name in expected)

@@ -1,8 +1,5 @@
 """Oversized input is refused under a cap on memory and processor time; odd input, by name."""
 
-import os
-import subprocess
-import sys
 import zipfile
 from io import BytesIO
 
@@ -14,16 +11,8 @@ import pytest
 import hatlab
 from hatlab.errors import InputError
 
-# The cap counts from what the libraries have already reserved.
-CAPPED = """
-import resource, sys, openpyxl, psutil, pyarrow, scipy.interpolate, hatlab.fitting
-from hatlab.cli import app
-pyarrow.set_memory_pool(pyarrow.system_memory_pool())
-resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 10**9,) * 2)
-resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-app(["fit", *sys.argv[1:]])
-"""
 SHEET = "xl/worksheets/sheet1.xml"
+TEXTS = "xl/sharedStrings.xml"
 SPACE = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 
 
@@ -59,6 +48,8 @@ OVERSIZED = {
     "zip bomb": (lambda at: workbook(at, [b" " * 10**6] * 501), "y ~ x", "unpacks"),
     "many cells": (lambda at: workbook(at, [MANY_CELLS] * 1001), "y ~ x", "10,000,000"),
     "styles": (lambda at: workbook(at, [b"<xf/>" * 5 * 10**6], "xl/styles.xml"), "y ~ x", "styles"),
+    "many texts": (lambda at: workbook(at, [b"<si/>" * 10**6] * 11, TEXTS), "y ~ x", "10,000,000"),
+    "endless": (lambda at: "/dev/zero", "y ~ x", "500 MB"),
     "far row": (lambda at: workbook(at, [cell("A", 10**9)]), "y ~ x", "1,048,576"),
     "sparse": (lambda at: workbook(at, (cell("XFD", i + 1) for i in range(10**5))), "y~x", "cells"),
     "long line": (lambda at: text(at, "y,x\n" + "1," * 10**7), "y ~ x", "5,000,000"),
@@ -74,13 +65,10 @@ OVERSIZED = {
 }
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 @pytest.mark.parametrize("case", OVERSIZED)
-def test_oversized_input_is_refused_under_a_cap(case, tmp_path):
+def test_oversized_input_is_refused_under_a_cap(case, capped, tmp_path):
     make, formula, cause = OVERSIZED[case]
-    command = [sys.executable, "-Ic", CAPPED, make(tmp_path), formula]
-    threads = os.environ | {"OMP_NUM_THREADS": "1"}  # Each thread's stack counts against the cap.
-    run = subprocess.run(command, cwd=tmp_path, env=threads, capture_output=True, text=True)
+    run = capped("fit", make(tmp_path), formula)
     assert (run.returncode, cause in run.stderr) == (2, True), run.stderr
 
 
@@ -104,6 +92,11 @@ def test_a_row_of_totals_is_known_by_its_values(label, tmp_path):
 def test_odd_python_input_is_refused_by_name(data, options, cause):
     with pytest.raises(InputError, match=cause):
         hatlab.fit(data, "y ~ x", **options)
+
+
+def test_a_row_of_units_comes_with_its_remedy(tmp_path):
+    with pytest.raises(InputError, match=r"row 2.*delete the row if it holds units"):
+        hatlab.fit(text(tmp_path, "x,y\ncm,kg\n1,2\n2,5\n3,4\n"), "y ~ x")
 
 
 def test_timestamps_lost_in_rounding_come_with_their_remedy():

@@ -107,6 +107,7 @@ def test_a_changed_table_or_method_starts_afresh(tmp_path):
     ("damage", "words"),
     [
         (lambda text: text[:50], "cannot be read"),
+        (lambda text: "[" * 10**5, "cannot be read"),
         (lambda text: text.replace('"totals": [', '"totals": [1, '), "cannot be read"),
         (lambda text: text.replace('"format": 1', '"format": 2'), "newer hatlab"),
     ],

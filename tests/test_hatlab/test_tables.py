@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from hatlab.errors import InputError
-from hatlab.tables import Factor, bulk, read_rows, read_table, reading, rows
+from hatlab.tables import Factor, bulk, read_rows, read_table, reading, rows, workbooks
 
 CLEAN = "site,x,y\nNorth,1.5,1200.25\nSouth,-2,30\nNorth,0.125,4000\n"
 
@@ -231,7 +231,7 @@ def test_damaged_oversized_and_foreign_files(tmp_path, monkeypatch):
         read_table(path)
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("sheet.xml", " " * 10**5)
-    monkeypatch.setattr(rows, "SIZE_LIMIT", 10**4)
+    monkeypatch.setattr(workbooks, "SIZE_LIMIT", 10**4)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_table(path)
     with pytest.raises(InputError, match="Save the table as CSV or xlsx"):

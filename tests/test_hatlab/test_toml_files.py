@@ -61,6 +61,12 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("format = 2", "has format 2, but this hatlab reads format 1"),
         ("\ntitle = “a”\n", "(at line 2, column 9).\n    title = “a”"),
         ("title = " + "[" * 5000, "too deeply"),
+        ("title = " + "[" * 40 + "]" * 40, "32 levels"),
+        ('"a" . ' * 40 + "b = 1", "32 levels"),
+        ("format = 0x" + "f" * 9000, "300 digits"),
+        ("title\u00a0= 'a'", "holds a no-break space"),
+        ("```toml\ntitle = 'a'", "Markdown"),
+        ('title = "data\\sales.csv"', "'single quotes'"),
     ],
     ids=lambda value: ascii(value[:30]),
 )
