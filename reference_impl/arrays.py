@@ -46,6 +46,11 @@ def column_dots(A: Array, B: Array) -> Number:
     return np.einsum("i...,i...->...", A, B)
 
 
+def combined_variances(W: Array, V: Array) -> Array:
+    """The diagonal of WVW', for W of shape (q, r) and a covariance matrix V for each response."""
+    return np.asarray(np.einsum("qj...,qj->q...", np.tensordot(W, V, 1), W))
+
+
 def row_norms(A: Array) -> Array:
     """The length of each row, safe where the squares would overflow or underflow."""
     norms: Array = np.hypot.reduce(A, axis=-1, initial=0.0)

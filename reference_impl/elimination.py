@@ -19,8 +19,6 @@ from reference_impl.arrays import Array, Mask, cached, column_dots, row_norms
 from reference_impl.precise import BASE, ONE, POINT, Fixed, Pair, Scaled
 from reference_impl.solver import ROUNDING
 
-EPSILON = 2.0**-53
-
 
 class Elimination(ABC):
     """The regressions of the c columns of A, each scaled by a power of two to lie below 1."""
@@ -59,14 +57,14 @@ def eliminate(A: Scaled) -> Elimination:
     rows, columns = A.shape
     # Long integers cost c³ steps of Python, so the wider A is, the more is worth trying first.
     depth, deepest = 1, 2 if columns > 16 else 1 if columns > 12 or rows > 1000 else 0
-    if deepest and (stride := rows // (200 * columns)) >= 10:  # A sample may spare a long pass.
+    if (stride := rows // (200 * columns)) >= 10:  # A sample may spare a long pass.
         depth = Refined(Scaled(A.parts[0].part(np.s_[::stride])), depth=1).depth_needed
-    shortcut = None
+    start = None
     while depth <= deepest:
-        shortcut = Refined(A, depth, shallower=shortcut)
+        shortcut = Refined(A, depth, start)
         if shortcut.depth_needed == depth:
             return shortcut.settled()
-        depth = shortcut.depth_needed
+        depth, start = shortcut.depth_needed, shortcut.found
     return Exact(A)
 
 
@@ -116,42 +114,44 @@ class Exact(Elimination):
 
 
 class Refined(Elimination):
-    """A float64 Cholesky factor, corrected against a Gram matrix of 16 + 6·depth digits."""
+    """A float64 Cholesky factor, corrected against a Gram matrix of 16 + 6·depth digits.
+
+    `start` is what a shallower one `found`. Errors are relative, and counted in float64 roundings.
+    """
 
     @np.errstate(all="ignore")  # Overflow or a negative square makes `depth_needed` decline.
-    def __init__(self, A: Scaled, depth: int, shallower: "Refined | None" = None) -> None:
+    def __init__(self, A: Scaled, depth: int, start: tuple[Pair, Mask] | None = None) -> None:
         self.A, self._depth = A, depth
         gram = precise.split_gram(A, depth)
-        V, free = shallower._found if shallower else _rough_relations(gram.high)
-        for step in range(depth if shallower else 1, depth + 1):
+        V, free = start or _rough_relations(gram.high)
+        for step in range(depth if start else 1, depth + 1):
             GV = precise.split_product(Scaled(gram, scales=np.ones(len(free))), V, step)
             # If V were right, GV would be 0 above its diagonal, so nothing is left to cancel here.
             VGV = V.high.T @ np.triu(GV)
             squares, overlaps = np.where(free, VGV.diagonal(), np.inf), np.triu(VGV, 1)
             correction = -V.high @ (overlaps / squares[:, np.newaxis])
             V = precise.add_pairs(V, Pair(correction))
-        self._found: tuple[Pair, Mask] = V, free
+        self.found = V, free
         self.relations, self._root = V.high.copy(), V.high / np.sqrt(squares)
         self.norms = np.sqrt(gram.high.diagonal())
         self.lengths = np.where(free, np.sqrt(squares), 0.0)
         self._products: Array = (GV[-1] + gram.high[-1] @ correction)[:-1]
         # The two sources of error: the Gram matrix, and what the last correction left.
-        self._in_gram = EPSILON * sqrt(A.shape[0]) / self.norms[free].min(initial=np.inf)
-        self._in_gram /= BASE**depth
-        self._uncorrected = np.sum(overlaps**2 / np.outer(squares, squares))
+        self._in_gram = sqrt(A.shape[0]) / self.norms[free].min(initial=np.inf) / BASE**depth
+        self._uncorrected = 2.0**53 * np.sum(overlaps**2 / np.outer(squares, squares))
         # How far the columns of X magnify an error: ‖xⱼ‖√Cⱼⱼ.
         k = A.parts[0].high.shape[1]
         self._spreads = self.norms[:k] * np.linalg.norm(self._root[:k, :k], axis=1)
-        self.resolution = 8 * self._in_gram * self._spreads.max() / EPSILON
+        self.resolution = 8 * self._in_gram * self._spreads.max()
         self.depth_needed = self._depth_needed()
 
     def _depth_needed(self) -> int:
         """The depth at which the results are right to one rounding; 3 means long integers."""
         inflation = self.norms**2 * column_dots(self._root.T, self._root.T)
         error = self._uncorrected + self._in_gram * inflation.max()
-        if not error < EPSILON:
-            return self._depth + 1 if error < EPSILON * BASE else 3
-        if self._depth == 1 and EPSILON < self._coefficient_error < EPSILON * BASE:
+        if not error < 1:
+            return self._depth + 1 if error < BASE else 3
+        if 1 < self._coefficient_error < BASE and self._depth == 1:
             return 2
         # The Gram matrix is too coarse for the rounding rule, so dependence is checked on A.
         if dependent := np.flatnonzero(self.lengths == 0).tolist():
@@ -165,16 +165,15 @@ class Refined(Elimination):
         """The relative error of y's worst coefficient, to first order."""
         if len(self.A.parts) == 1:
             return 0.0
-        terms, spreads = np.abs(self.relations[:, -1]) * self.norms, self._spreads
-        pull = self._in_gram * spreads.max() * np.linalg.norm(terms)
-        pull += self._uncorrected * self.lengths[-1]
-        errors = (pull * spreads / terms[:-1])[self.lengths[:-1] > 0]
-        return float(errors.max(initial=0)) if self.lengths[-1] else np.inf
+        if not self.lengths[-1]:
+            return np.inf
+        terms = np.abs(self.relations[:, -1]) * self.norms
+        pull = (self._in_gram * self._spreads.max() + self._uncorrected) * np.linalg.norm(terms)
+        return float(np.max(pull * self._spreads / terms[:-1], initial=0, where=self._spreads > 0))
 
-    @np.errstate(all="ignore")
     def settled(self) -> "Refined":
         """With y's coefficients worked in integers, if any is too near 0 for the shortcut."""
-        if not self._coefficient_error < EPSILON:
+        if self._coefficient_error > 1:
             self.relations[:, -1] = precise.without_noise(precise.to_floats(self.last_relation))
         return self
 
@@ -183,18 +182,18 @@ class Refined(Elimination):
         """Those too near 0 are worked in integers as well or, if they are many, at depth 2."""
         products, lengths = self._products, self.lengths[:-1]
         errors = 4 * self._in_gram * self.norms[-1] * self.slack[:-1] / ROUNDING
-        doubtful = (lengths > 0) & (errors > EPSILON * np.abs(products))
+        doubtful = (lengths > 0) & (errors > np.abs(products))
         if not self.lengths[-1]:  # A perfect fit puts the smallest down to rounding.
             doubtful &= np.abs(products) > self.slack[-1] * lengths
         if self._depth == 1 and doubtful.sum() > 4:
-            return Refined(self.A, depth=2, shallower=self).products
+            return Refined(self.A, depth=2, start=self.found).products
         for j in np.flatnonzero(doubtful):
             relation = np.append(-self.solve(self.gram[j, :j]), ONE)
             products[j] = relation @ self.gram[-1, : j + 1] / ONE**2
         return products
 
     def residuals(self, rows: Scaled, chosen: list[int]) -> Array:
-        V, _ = self._found
+        V, _ = self.found
         return precise.split_product(rows, V.part(np.s_[: rows.shape[1], chosen]), self._depth)
 
     def solve(self, products: Fixed) -> Fixed:

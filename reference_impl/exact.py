@@ -20,19 +20,22 @@ FAR = 1e-4  # Below this 1 − hᵢᵢ, float64 loses over two digits of what co
 class ExactFactor(Factor):
     """The factor of X, from an elimination that began with its columns."""
 
-    def __init__(self, steps: Elimination, k: int) -> None:
+    def __init__(self, steps: Elimination) -> None:
+        k = steps.A.parts[0].high.shape[1]
         self._steps, scales = steps, steps.A.scales[:k]
         self._X, kept = Scaled(steps.A.parts[0], scales=scales), steps.lengths[:k] > 0
         relations = steps.relations[:k, :k] * scales[:, np.newaxis]
-        self.kept, self._lengths = kept.nonzero()[0].tolist(), steps.lengths[:k][kept]
+        self.kept, self._lengths = np.flatnonzero(kept).tolist(), steps.lengths[:k][kept]
         self.root, self.column_norms = relations[:, kept] / self._lengths, steps.norms[:k] / scales
         self.null_space = relations[:, ~kept]
-        self.null_slack = np.empty(0) if len(self.kept) == k else steps.slack[:k][~kept]
-        self._unit_fits: dict[int, Fixed] = {}
 
     @classmethod
     def of(cls, X: Pair) -> "ExactFactor":
-        return cls(eliminate(Scaled(X)), X.high.shape[1])
+        return cls(eliminate(Scaled(X)))
+
+    @cached
+    def null_slack(self) -> Array:
+        return np.delete(self._steps.slack[: len(self.root)], self.kept)
 
     @cached
     def basis(self) -> Array:
@@ -43,17 +46,19 @@ class ExactFactor(Factor):
 
     def far_weights(self, A: Array) -> dict[int, Array]:
         far = np.flatnonzero((self.residual_share > 0) & (self.residual_share < FAR)).tolist()
-        return {i: _long_product(self._scaled(A), self._unit_fits[i]) for i in far}
+        return {i: _long_product(self._scaled(A), self._steps.solve(self._row(i))) for i in far}
 
     def _small_share(self, i: int) -> float:
         """Closer still to leverage 1, work 1 − xᵢ'Cxᵢ in integers."""
         share = super()._small_share(i)
-        if not 0 < share < 2 * FAR:
+        if not 0 < share < FAR:
             return share
-        row = self._X[i : i + 1]
-        x = precise.to_fixed(row.high[0]) + precise.to_fixed(row.errors[0])
-        self._unit_fits[i] = self._steps.solve(x)
-        return float((ONE - (x @ self._unit_fits[i] >> POINT)) / ONE)
+        x = self._row(i)
+        return float((ONE - (x @ self._steps.solve(x) >> POINT)) / ONE)
+
+    def _row(self, i: int) -> Fixed:
+        row = self._X.at([i])[:]
+        return np.ravel(precise.to_fixed(row.high) + precise.to_fixed(row.errors))
 
     def _scaled(self, A: Array) -> Scaled:
         return Scaled(Pair(A), scales=self._X.scales)
@@ -66,7 +71,7 @@ class ExactSolution(Solution):
         self._data = data = Scaled(X, y)
         self._steps = steps = eliminate(data)
         self._y_scale, self.offset_norm = float(data.scales[-1]), offset_norm
-        self.factor = ExactFactor(steps, X.high.shape[1])
+        self.factor = ExactFactor(steps)
         self.coef = 0.0 - (steps.relations[:, -1] * data.scales)[:-1] / self._y_scale
         self.residual_norm = steps.lengths[-1] / self._y_scale
         if offset_norm and self.residual_norm <= self.slack:

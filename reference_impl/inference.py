@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl import laws
-from reference_impl.arrays import Array, Mask, Number, cached, ratio, row_norms
+from reference_impl.arrays import Array, Mask, Number, cached, combined_variances, ratio, row_norms
 from reference_impl.checks import RegressionError, as_index, as_number, as_rows, as_vector
 from reference_impl.solver import ROUNDING, Solution
 
@@ -172,10 +172,10 @@ class GivenCovariance(Inference):
         self._effect_covariance = effect_covariance
 
     def _errors(self, W: Array) -> Array:
-        return np.asarray(np.sqrt(np.einsum("qi,ij...,qj->q...", W, self._effect_covariance, W)))
+        return np.sqrt(combined_variances(W, self._effect_covariance))
 
     def _covariance(self, W: Array) -> Array:
-        return np.asarray(np.einsum("pi,ij...,qj->pq...", W, self._effect_covariance, W))
+        return np.tensordot(W, np.tensordot(W, self._effect_covariance, 1), (1, 1))
 
 
 class _Rows(NamedTuple):

@@ -9,7 +9,7 @@ from numbers import Integral
 
 import numpy as np
 
-from reference_impl.arrays import Array, Number, column_dots
+from reference_impl.arrays import Array, Number, column_dots, combined_variances
 from reference_impl.checks import RegressionError
 from reference_impl.exact import ExactFactor
 from reference_impl.inference import Inference
@@ -48,8 +48,7 @@ class Sandwich(Inference):
             u = self._influence(W)
             return self._meat(u, u)
         # For many new rows, u would be as large as an n×n matrix.
-        effects = self._scaled_covariance(np.eye(W.shape[1]))
-        return np.asarray(np.einsum("qi,ij...,qj->q...", W, effects, W))
+        return combined_variances(W, self._scaled_covariance(np.eye(W.shape[1])))
 
     def _covariance(self, W: Array) -> Array:
         return np.asarray(self._scaled_covariance(W) / self._scale**2)

@@ -29,7 +29,7 @@ class Factor(ABC):
     column_norms: Array  # (k,)
     kept: list[int]  # The r columns that do not depend on those before them.
     null_space: Array  # (k, k − r): X @ null_space is zero...
-    null_slack: Array  # (k − r,): ...up to these lengths, by the rounding rule.
+    null_slack: "Array | cached[Array]"  # (k − r,): ...up to these lengths, by the rounding rule.
 
     @abstractmethod
     def coordinates(self, A: Array) -> Array:

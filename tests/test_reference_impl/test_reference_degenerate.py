@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -11,8 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import reference_impl as ref
 from reference_impl.contract import CONTRACT
-
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 @st.composite

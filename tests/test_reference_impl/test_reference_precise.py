@@ -102,6 +102,12 @@ def test_the_gram_matrix_is_exact_to_the_last_place(A):
     assert np.abs(precise.exact_gram(as_it_is(A)) - expected).max() <= 1
 
 
+def test_the_gram_matrix_holds_every_bit_of_an_entry_56_orders_below_the_largest():
+    small = 1.1e-56
+    A = as_it_is(Pair(np.array([[0.5, 0], [small, 0.5], [1e-70, 0]])))
+    assert precise.exact_gram(A)[0, 1] == exact(small) * ONE // 2
+
+
 def test_the_gram_matrix_of_many_of_the_largest_digits_is_exact():
     x = np.full((20_001, 1), 1 - 2.0**-20)
     assert precise.exact_gram(Scaled(Pair(x))) == 20_001 * exact(x[0, 0]) ** 2 * ONE
@@ -116,7 +122,7 @@ def test_each_depth_adds_six_digits_to_the_gram_matrix(A, depth, digits):
 
 @pytest.mark.parametrize(("depth", "digits"), [(1, 20), (2, 26)])
 def test_a_split_gram_matrix_of_many_large_rows_keeps_its_digits(depth, digits):
-    A = Scaled(Pair(0.95 + spread(0, 20_000, 2) / 20))
+    A = Scaled(Pair([0.95, -0.95] + spread(0, 20_000, 2) / 20))
     truth = precise.exact_gram(A) * Fraction(1, ONE)
     assert np.abs(value(precise.split_gram(A, depth)) / truth - 1).max() < 10**-digits
 
@@ -154,6 +160,12 @@ def test_a_product_below_its_resolution_is_0(count, least):
     A = as_it_is(Pair(np.array([[0.5, 0.5, least], [0.5, 0.5, 2 * least]])))
     B = [np.array([[0.5], [-0.5], [0.5]])] + (count - 1) * [np.zeros((3, 1))]
     assert_array_equal(precise.product(A, B), [[0], [least]])
+
+
+def test_a_long_product_just_above_its_resolution_has_all_its_digits():
+    A = as_it_is(Pair(np.array([[0.5, 0.5, 1e-38]])))
+    B = [np.array([[0.5], [-0.5], [0.5]]), np.zeros((3, 1)), np.zeros((3, 1))]
+    assert precise.product(A, B) == pytest.approx(0.5e-38, rel=1e-15, abs=0)
 
 
 def test_fixed_point_and_floats():
