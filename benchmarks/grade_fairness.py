@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.timing import print_table
 from grading.answer_key import AnswerKey
-from grading.comparison import tidied
 from grading.contract import TASKS
 from grading.grader import Grader
 from grading.session import Session
@@ -29,7 +28,7 @@ def shares_of_tolerance(session: Session, key: AnswerKey) -> dict[str, float]:
         cases = key.cases(task)
         values, problem = session.call(name, [case.arguments for case in cases])
         assert problem is None, problem
-        pairs = zip(cases, tidied(task, values), strict=True)
+        pairs = zip(cases, values, strict=True)
         shares[name] = float(np.max([np.max(abs(v - c.expected) / c.tolerance) for c, v in pairs]))
     return shares
 

@@ -14,7 +14,6 @@ import numpy as np
 from benchmarks.grade_fairness import SOLUTIONS, submission_of
 from benchmarks.mutants import Mutant, mutants
 from benchmarks.timing import print_table
-from grading.comparison import tidied
 from grading.contract import TASKS
 from grading.grader import Grader
 from grading.session import Session
@@ -49,7 +48,7 @@ def other_inputs() -> Iterator[dict[str, Any]]:
 def answers(session: Session, name: str) -> list[np.ndarray]:
     task = TASKS[name]
     cases = [{key: case[key] for key in task.parameters} for case in other_inputs()]
-    return tidied(task, session.call(name, cases).values)
+    return session.call(name, cases).values
 
 
 def differs(session: Session, name: str, original: list[np.ndarray]) -> bool:

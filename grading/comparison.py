@@ -4,7 +4,6 @@ Each entry may be out by a share of its own natural size. For a coefficient that
 standard error, so one that happens to be near 0 is not held to more digits than its neighbours.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -67,15 +66,3 @@ def agrees(actual: Array, expected: Array, tolerance: Array) -> bool:
         close = np.abs(actual - expected) <= tolerance
     # A wrong formula may predict an undefined answer, and the student's must then be so too.
     return bool(close.all() or (close | ~(np.isfinite(actual) | np.isfinite(expected))).all())
-
-
-def tidied(task: Task, values: Sequence[Array]) -> list[Array]:
-    """Columns and 1×1 arrays lose their spare axes, and (lowers, uppers) becomes k rows of two."""
-    squeezed = [value.squeeze() for value in values]
-    return [value.T for value in squeezed] if ends_first(task, squeezed) else squeezed
-
-
-def ends_first(task: Task, values: Sequence[Array]) -> bool:
-    """Whether intervals come as two rows. A 2×2 answer cannot say, so all are looked at."""
-    wide = (value.ndim == 2 and value.shape[0] == 2 < value.shape[1] for value in values)
-    return task.name == "conf_int" and any(wide)

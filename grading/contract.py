@@ -70,7 +70,7 @@ TASKS = {task.name: task for task in (
     Task("studentized_residuals", XY, ("n",), "the internally studentized residuals",
          "studentized-residual"),
     Task("cooks_distance", XY, ("n",), "Cook's distance of each row", "cooks-distance"),
-    Task("durbin_watson", XY, (), "the Durbin–Watson statistic", "ar1-remedies"),
+    Task("durbin_watson", XY, (), "the Durbin–Watson statistic", "ar1-effects"),
     Task("robust_se", (*XY, "kind"), ("k",), 'the sandwich standard errors, kind "HC0" to "HC3"',
          "hc-standard-errors"),
     Task("gls", (*XY, "Sigma"), ("k",),

@@ -9,10 +9,10 @@ from grading.contract import Task
 from grading.samples import significant
 from grading.settings import Conventions
 
-_LOSSES = {"sse": "SSE", "sse/2": "SSE/2", "sse/n": "SSE/n", "sse/2n": "SSE/(2n)"}
+LOSSES = {"sse": "SSE", "sse/2": "SSE/2", "sse/n": "SSE/n", "sse/2n": "SSE/(2n)"}
 WORDING: dict[str, dict[Any, str]] = {
-    "ridge_loss": {key: f"minimises {loss} + lam·Σβⱼ²" for key, loss in _LOSSES.items()},
-    "lasso_loss": {key: f"minimises {loss} + lam·Σ|βⱼ|" for key, loss in _LOSSES.items()},
+    "ridge_loss": {key: f"minimises {loss} + lam·Σβⱼ²" for key, loss in LOSSES.items()},
+    "lasso_loss": {key: f"minimises {loss} + lam·Σ|βⱼ|" for key, loss in LOSSES.items()},
     "penalise_intercept": {True: "penalises the intercept", False: "leaves the intercept free"},
     "studentization": {
         "internal": "estimates σ from all rows (internal studentization)",

@@ -1,5 +1,9 @@
 """Faults of the input or of the machine. What a student's code does wrong is a result instead."""
 
+from collections.abc import Sequence
+
+NAMES_SHOWN = 10
+
 
 class GradingError(ValueError):
     """Grading cannot go on. The message names the cause and the remedy."""
@@ -7,3 +11,13 @@ class GradingError(ValueError):
 
 class ConsentNeeded(GradingError):
     """This machine cannot isolate students' code, and nobody has agreed to run it anyway."""
+
+
+class Unreadable(GradingError):
+    """One student's files cannot be graded. The rest of the class is not held up."""
+
+
+def some(names: Sequence[object]) -> str:
+    """The first few, for a message."""
+    more = len(names) - NAMES_SHOWN
+    return ", ".join(map(str, names[:NAMES_SHOWN])) + (f" and {more} more" if more > 0 else "")

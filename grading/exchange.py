@@ -88,5 +88,5 @@ class Exchange:
         in_step = 0.0 if self._first and not self.replies else stopwatch.this_step
         if in_step > seconds or stopwatch.total > max(seconds, 1) * MOST_STEPS_OF_TIME:
             return Breach("timeout", f"Your code was still running after {seconds:g} s.")
-        message = excess(usage, self._process.folder, self._limits)
+        message = excess(self._process, usage, self._limits)
         return Breach("error", message) if message else None

@@ -9,34 +9,29 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
-from grading import conventions, robustness
+from grading import robustness, theory
 from grading.answer_key import AnswerKey, Case
-from grading.comparison import tidied
 from grading.contract import TASKS, Task
 from grading.diagnosis import Diagnosis, Diagnostician, Evidence, Suspects
-from grading.errors import GradingError
 from grading.examples import example
-from grading.implementation import StudentImplementation
 from grading.inheritance import OwnAnswers
-from grading.mistakes.mistake import Mistake
+from grading.problems import Problem
 from grading.python import Python
-from grading.records import SubmissionResult, TaskResult, Theorem
+from grading.records import SubmissionResult, TaskResult
 from grading.sandbox import Sandbox
-from grading.session import Batch, Language, Problem, Session
-from grading.settings import Conventions, Settings
+from grading.session import Batch, Driver, Session
+from grading.settings import Settings
 from grading.submission import Submission
+
+MOST_VARIABLES_NAMED = 4
 
 
 class Grader:
-    """Build one and grade a whole class with it. Use it in a `with` block."""
+    """Build one and grade a whole class with it. Its `with` block closes the sandbox."""
 
-    def __init__(self, settings: Settings, *, consent: bool = False) -> None:
-        if unknown := set(settings.points or ()) - set(TASKS):
-            raise GradingError(f"Unknown task {min(unknown)}. The tasks are {', '.join(TASKS)}.")
-        if settings.seed < 0:
-            raise GradingError(f"The seed must be 0 or more, but it is {settings.seed}.")
+    def __init__(self, settings: Settings, sandbox: Sandbox | None = None) -> None:
         self.settings = settings
-        self._sandbox = Sandbox(settings.limits, settings.banned, consent=consent)
+        self._sandbox = sandbox or Sandbox(settings)
         self._suspects: dict[str, Suspects] = {}
         self._batches: dict[str, Batch] = {}
 
@@ -63,17 +58,20 @@ class Grader:
             self._suspects[task.name] = Suspects(task, self.key.cases(task)[0])
         return self._suspects[task.name]
 
-    def session(self, submission: Submission, language: Language | None = None) -> Session:
-        return Session(submission, language or Python(), self._sandbox, self.settings)
+    def session(self, submission: Submission, driver: Driver | None = None) -> Session:
+        return Session(submission, driver or Python(), self._sandbox, self.settings)
 
-    def grade(self, submission: Submission, language: Language | None = None) -> SubmissionResult:
+    def grade(self, submission: Submission, driver: Driver | None = None) -> SubmissionResult:
         self._prepare_for(submission)
-        with self.session(submission, language) as session:
-            offered = filter(StudentImplementation(session).offers, TASKS)
-            tasks = tuple(self.marks(session, self.settings.points or dict.fromkeys(offered, 1.0)))
-            isolated = self._sandbox.isolated
+        with self.session(submission, driver) as session:
+            offered = filter(session.offers, TASKS)
+            points = self.settings.points or dict.fromkeys(offered, 1.0)
             return SubmissionResult(
-                name=submission.name, tasks=tasks, notes=session.notes, isolated=isolated
+                name=submission.name,
+                language=session.driver.language,
+                tasks=tuple(self.marks(session, points)),
+                notes=session.notes,
+                isolated=self._sandbox.isolated,
             )
 
     def marks(self, session: Session, points: Mapping[str, float]) -> Iterator[TaskResult]:
@@ -101,18 +99,18 @@ class _Marker:
             return _stopped(blank, problem)
         cases = self._grader.key.cases(task)
         batch = self._grader.batch(task)
-        returned, problem = self._session.answer(batch)
-        values = tidied(task, returned)
+        values, problem = self._session.answer(batch)
         wrong = [index for index, value in enumerate(values) if not cases[index].accepts(value)]
         result = replace(blank, cases=len(cases), cases_passed=len(values) - len(wrong))
         if wrong:
             evidence = Evidence(cases, values, wrong)
-            own = OwnAnswers(task, self._session, batch.cases, returned)
+            own = OwnAnswers(task, self._session, batch.cases, values)
             diagnosis = self._diagnostician.diagnose(evidence, self._grader.suspects(task), own)
             if problem is None or diagnosis != Diagnosis():
                 return self._explained(result, evidence, diagnosis)
         if problem:
-            return self._with_input(_stopped(result, problem), cases[len(values)])
+            stopped = self._with_input(_stopped(result, problem), cases[len(values)])
+            return self._with_outside_variables(stopped)
         return self._right(result)
 
     def _right(self, result: TaskResult) -> TaskResult:
@@ -121,13 +119,13 @@ class _Marker:
         weak = next((trial for trial in trials if not trial.sound), None)
         if weak is None or not self._settings.require_robustness:
             return replace(result, status="passed", score=result.max_score)
-        message = (
-            f"Your formula is right, but keeps only {weak.digits:.0f} digits on {weak.problem}. "
-            f"{weak.advice}"
-        )
         if self._fragile:
             return _carried(result, (self._fragile,))
         self._fragile = result.task
+        message = (
+            f"Your formula is right, but keeps only {int(weak.digits)} digits on {weak.problem}. "
+            f"{weak.advice}"
+        )
         return replace(result, message=message)
 
     def _explained(
@@ -135,22 +133,22 @@ class _Marker:
     ) -> TaskResult:
         mistake, first = diagnosis.mistake, evidence.wrong[0]
         case = evidence.cases[first]
+        claim = (mistake and mistake.claim) or case.task.claim
         result = replace(
             result,
             mistake=mistake.id if mistake else None,
-            claim=(mistake.claim if mistake else None) or case.task.claim,
+            claim=claim,
             carried_from=diagnosis.carried_from,
         )
         if diagnosis.carried:
             return _carried(result, diagnosis.carried_from)
-        shown = example(case, evidence.values[first], self._session.language.first_index)
-        if mistake is None:
-            message = (
-                f"Wrong on {len(evidence.wrong)} of {result.cases} cases, and no known mistake "
-                "gives your answers."
-            )
-            return replace(result, message=message, example=shown, violated=self._violated(case))
-        return replace(result, message=_teaching(mistake, diagnosis), example=shown)
+        shown = example(case, evidence.values[first], self._session.driver.first_index)
+        message = _teaching(diagnosis, evidence)
+        result = replace(result, message=message, example=shown)
+        if self._settings.theorems:
+            violated = () if mistake else theory.violated(self._session, case)
+            result = replace(result, theory=theory.cited(claim), violated=violated)
+        return result if mistake else self._with_outside_variables(result)
 
     def _with_input(self, result: TaskResult, case: Case) -> TaskResult:
         if result.status in ("disallowed", "missing"):
@@ -158,20 +156,18 @@ class _Marker:
         if result.place is None and result.message.startswith("TypeError"):
             hint = f"The task is {case.task.signature}."
             result = replace(result, message=f"{result.message} {hint}")
-        return replace(result, example=example(case, None, self._session.language.first_index))
+        return replace(result, example=example(case, None, self._session.driver.first_index))
 
-    def _violated(self, case: Case) -> tuple[Theorem, ...]:
-        """The ledger's claims hold in the contract's conventions, so others are not put to it."""
-        declared, usual = case.conventions, Conventions()
-        names = (*conventions.choices(case.task), "decimals")
-        if not self._settings.theorems or any(
-            getattr(declared, name) != getattr(usual, name) for name in names
-        ):
-            return ()
-        from claims.runner import violated  # Slow to import, and most submissions never need it.
-
-        found = violated(StudentImplementation(self._session), case.task.name)
-        return tuple(Theorem(claim.id, claim.title) for claim in found)
+    def _with_outside_variables(self, result: TaskResult) -> TaskResult:
+        """The commonest mistake that is no formula: `n` or `beta` left over from a trial run."""
+        names = self._session.outside_variables.get(result.task, [])[:MOST_VARIABLES_NAMED]
+        if not names or result.status not in ("failed", "error"):
+            return result
+        hint = (
+            f"Your function takes {' and '.join(names)} from outside itself. Whatever depends on "
+            "the data must come from its arguments."
+        )
+        return replace(result, message=f"{result.message}\n{hint}")
 
 
 def _stopped(result: TaskResult, problem: Problem) -> TaskResult:
@@ -185,8 +181,13 @@ def _carried(result: TaskResult, origins: tuple[str, ...]) -> TaskResult:
     )
 
 
-def _teaching(mistake: Mistake, diagnosis: Diagnosis) -> str:
-    sentences = [mistake.says]
+def _teaching(diagnosis: Diagnosis, evidence: Evidence) -> str:
+    if diagnosis.mistake is None:
+        return (
+            f"Wrong on {len(evidence.wrong)} of {len(evidence.cases)} cases, and no known mistake "
+            "gives your answers."
+        )
+    sentences = [diagnosis.mistake.says]
     sentences += (f"Or, which gives the same numbers: {other.says}" for other in diagnosis.alike)
     if diagnosis.carried_from:
         sentences.append(f"It also inherits {_mistakes_in(diagnosis.carried_from)}.")

@@ -1,19 +1,20 @@
 """A submission as the ledger sees it: the contract's functions, each run in the sandbox."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from claims.implementation import ImplementationError
-from grading.comparison import ends_first
 from grading.contract import TASKS
-from grading.session import Problem, Session
+from grading.problems import Problem
+from grading.session import Session
 from grading.worker.wire import Array
 
 # Keeps each request and its replies to a few megabytes.
 NUMBERS_PER_REQUEST = 200_000
+# Shows the session which way round the intervals come, as a 2×2 answer cannot.
+_THREE_COEFFICIENTS = (np.vander(np.arange(6.0), 3, increasing=True), np.sin(np.arange(6.0)), 0.05)
 
 
 class StudentImplementation:
@@ -25,9 +26,7 @@ class StudentImplementation:
         return self._session.submission.name
 
     def offers(self, function: str) -> bool:
-        """A function that is there but broken is offered, and fails when it is called."""
-        problem = self._session.unavailable.get(function)
-        return function in self._session.tasks and (problem is None or problem.status != "missing")
+        return self._session.offers(function)
 
     def call(self, function: str, *arguments: Any) -> Any:
         return self._call_many(function, [arguments])[0][()]
@@ -41,9 +40,9 @@ class StudentImplementation:
 
     def _call_many(self, function: str, cases: Sequence[Sequence[Any]]) -> list[Array]:
         shape = TASKS[function].shape_for(*np.shape(cases[0][0]))
+        if function == "conf_int" and shape == (2, 2):
+            self._ask(function, [_THREE_COEFFICIENTS])
         values = self._ask(function, cases)
-        if function == "conf_int" and self._intervals_come_as_two_rows:
-            values = [value.T for value in values]
         for value in values:
             if value.shape != tuple(size for size in shape if size != 1):
                 raise ImplementationError(
@@ -59,12 +58,7 @@ class StudentImplementation:
         values, problem = self._session.call(function, named)
         if problem:
             raise ImplementationError(_sentence(function, problem))
-        return [value.squeeze() for value in values]
-
-    @cached_property
-    def _intervals_come_as_two_rows(self) -> bool:
-        X, y = np.vander(np.arange(6.0), 3, increasing=True), np.array([1.0, 3, 2, 6, 5, 9])
-        return ends_first(TASKS["conf_int"], self._ask("conf_int", [(X, y, 0.05)]))
+        return values
 
 
 def _plain(parameter: str, value: Any) -> Any:

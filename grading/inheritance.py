@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from grading.comparison import ends_first
 from grading.contract import Task
 from grading.session import Session
 from grading.worker.wire import Array
@@ -111,7 +110,6 @@ class OwnAnswers:
         self, task: Task, session: Session, cases: Sequence[Mapping[str, Any]], values: list[Array]
     ) -> None:
         self._task, self._session = task, session
-        self._transposed = ends_first(task, [value.squeeze() for value in values])
         self._known: dict[bytes, Array] = dict(zip(map(_key, cases), values, strict=False))
         self._broken = False
 
@@ -120,9 +118,7 @@ class OwnAnswers:
         key = _key(arguments)
         if key not in self._known:
             self._known[key] = self._ask(arguments)
-        value = self._known[key].squeeze()
-        value = value.T if self._transposed else value
-        return value.reshape(self._task.shape_for(*sheet.X.shape))
+        return self._known[key].reshape(self._task.shape_for(*sheet.X.shape))
 
     def _ask(self, arguments: Mapping[str, Any]) -> Array:
         if not self._broken:

@@ -38,6 +38,8 @@ class Process:
     replies: IO[bytes]
     folder: Path
     wait: Callable[[], int]
+    bytes_given: int = 0
+    """The size of the files that we put in its folder."""
 
     def usage(self) -> Usage:
         seconds, asleep, resident, members = 0.0, True, 0, self._members()
@@ -105,13 +107,13 @@ class Stopwatch:
         self._last = (step, usage.seconds)
 
 
-def excess(usage: Usage, folder: Path, limits: Limits) -> str | None:
+def excess(process: Process, usage: Usage, limits: Limits) -> str | None:
     """The limit, other than time, that has been passed."""
     if usage.megabytes > limits.memory_mb + INTERPRETER_MB:
         return f"Your code needed more than {limits.memory_mb} MB of memory."
     if usage.processes > limits.processes:
         return f"Your code started more than {limits.processes} processes."
-    if _overfull(folder, limits.disk_mb * MEGABYTE):
+    if _overfull(process.folder, limits.disk_mb * MEGABYTE + process.bytes_given):
         return f"Your code wrote more than {limits.disk_mb} MB or {MOST_FILES} files."
     return None
 

@@ -1,33 +1,44 @@
 """Submissions in Python."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from grading.contract import TASKS
 from grading.process import Process
+from grading.records import Language
 from grading.sandbox import Sandbox
+from grading.settings import Settings
+from grading.shape import Shape
 from grading.submission import Submission
+from grading.visibility import OUR_PACKAGES
 from grading.worker import wire
 
 # Slow to import, so the fork server does it once for the whole class if anyone mentions them.
-_HEAVY = {"pandas": "pandas", "matplotlib": "matplotlib.pyplot", "seaborn": "seaborn"}
+_HEAVY = {
+    "scipy": "scipy.stats",
+    "sklearn": "scipy.stats",
+    "statsmodels": "scipy.stats",
+    "pandas": "pandas",
+    "matplotlib": "matplotlib.pyplot",
+    "seaborn": "seaborn",
+}
 
 
 @dataclass(frozen=True)
 class Python:
-    adapter: str = "grading.worker.binding"
-    """A module with a `bind` like the default's. It is imported before the worker is confined."""
-    options: Mapping[str, Any] = field(default_factory=lambda: {"contract": list(TASKS)})
-    """Plain data for `bind`."""
-    first_index: int = 0
+    language: ClassVar[Language] = "python"
+    first_index: ClassVar[int] = 0
+    shape: Shape = field(default_factory=Shape)
 
-    def start(self, submission: Submission, folder: Path, sandbox: Sandbox) -> Process:
-        mentioned = set(re.findall("|".join(_HEAVY), "\n".join(submission.sources.values())))
-        preload = [module for name, module in _HEAVY.items() if name in mentioned]
-        return sandbox.python_worker(folder, adapter=self.adapter, preload=preload)
+    def banned(self, settings: Settings) -> list[str]:
+        return [*OUR_PACKAGES, *settings.banned]
+
+    def prepare(self, submission: Submission, sandbox: Sandbox) -> None:
+        code = "\n".join([self.shape.code, *submission.sources.values()])
+        sandbox.preload([module for mention, module in _HEAVY.items() if mention in code])
+
+    def start(self, folder: Path, sandbox: Sandbox) -> Process:
+        return sandbox.python_worker(folder)
 
     def encode(self, request: dict[str, Any]) -> bytes:
         return wire.encode(request)

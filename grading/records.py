@@ -4,6 +4,7 @@ from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Literal, Self
 
 Status = Literal["passed", "failed", "carried", "error", "timeout", "missing", "disallowed"]
+Language = Literal["python", "r"]
 Feedback = Literal["full", "diagnosis", "score"]
 """Everything; the diagnosis without any input or error text; or only statuses and points."""
 
@@ -31,9 +32,28 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Formula:
+    text: str
+    latex: str
+
+
+@dataclass(frozen=True)
 class Theorem:
+    """A claim of the ledger. `says` has LaTeX between dollar signs."""
+
     id: str
     title: str
+    says: str = ""
+    statements: tuple[Formula, ...] = ()
+    where: tuple[Formula, ...] = ()
+    """What their symbols stand for."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        statements, where = (
+            tuple(Formula(**item) for item in data.get(key, ())) for key in ("statements", "where")
+        )
+        return cls(data["id"], data["title"], data.get("says", ""), statements, where)
 
 
 @dataclass(frozen=True)
@@ -56,6 +76,8 @@ class TaskResult:
     mistake: str | None = None
     """A catalogue id, set only when that mistake reproduces the output on every case."""
     claim: str | None = None
+    theory: Theorem | None = None
+    """What that claim states."""
     carried_from: tuple[str, ...] = ()
     """The earlier tasks whose mistakes this one inherits."""
     cases: int = 0
@@ -73,7 +95,9 @@ class TaskResult:
         brief = replace(self, example=None, message="" if silent else self.message)
         if feedback == "diagnosis":
             return brief
-        return replace(brief, mistake=None, claim=None, place=None, violated=(), robustness=())
+        return replace(
+            brief, mistake=None, claim=None, theory=None, place=None, violated=(), robustness=()
+        )
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -81,7 +105,8 @@ class TaskResult:
             "carried_from": tuple(data["carried_from"]),
             "place": data["place"] and Place(**data["place"]),
             "example": data["example"] and Example(**data["example"]),
-            "violated": tuple(Theorem(**item) for item in data["violated"]),
+            "violated": tuple(map(Theorem.from_json, data["violated"])),
+            "theory": data.get("theory") and Theorem.from_json(data["theory"]),
             "robustness": tuple(Robustness(**item) for item in data["robustness"]),
         }
         return cls(**data | nested)
@@ -98,6 +123,7 @@ class Note:
 @dataclass(frozen=True, kw_only=True)
 class SubmissionResult:
     name: str
+    language: Language = "python"
     tasks: tuple[TaskResult, ...] = ()
     notes: tuple[Note, ...] = ()
     isolated: bool = True
@@ -127,6 +153,7 @@ class SubmissionResult:
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(
             name=data["name"],
+            language=data.get("language", "python"),
             tasks=tuple(TaskResult.from_json(task) for task in data["tasks"]),
             notes=tuple(
                 Note(note["message"], note["place"] and Place(**note["place"]))
@@ -135,6 +162,11 @@ class SubmissionResult:
             isolated=data["isolated"],
             ungraded=data["ungraded"],
         )
+
+
+def printable(line: str) -> str:
+    """Without the control characters by which a student's text could take over a terminal."""
+    return "".join(char if char.isprintable() else " " for char in line)
 
 
 def _plain(value: Any) -> Any:

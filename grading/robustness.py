@@ -30,8 +30,8 @@ def _trials() -> tuple[Trial, ...]:
         Trial(
             "a quadratic in the calendar year",
             Sample(np.vander(years, 3, increasing=True), y),
-            "Forming X'X squares the condition number, and pinv(X'X) may drop a direction "
-            "altogether. A QR decomposition of X avoids both.",
+            "The usual cause is forming X'X, which squares the condition number, or multiplying "
+            "by an inverse. Work from a QR decomposition of X instead.",
         ),
         Trial(
             "a response near one million that varies little",
@@ -63,9 +63,9 @@ def measure(task: str, session: Session, conventions: Conventions) -> tuple[Robu
 
 def _digits(case: Case, session: Session) -> float:
     values, problem = session.call(case.task.name, [case.arguments])
-    if problem or values[0].squeeze().shape != case.expected.shape:
+    if problem or values[0].shape != case.expected.shape:
         return 0.0
     with np.errstate(all="ignore"):
-        errors = np.abs(values[0].squeeze() - case.expected) / case.yardstick.size(case.expected)
+        errors = np.abs(values[0] - case.expected) / case.yardstick.size(case.expected)
         digits = np.nan_to_num(-np.log10(np.max(errors)))
     return round(float(np.clip(digits, 0, ALL_DIGITS)), 1)

@@ -2,20 +2,18 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from grading.confinement.policy import Policy
-from grading.errors import ConsentNeeded, GradingError
+from grading.errors import ConsentNeeded
+from grading.fork_server import ForkServer
 from grading.process import MEGABYTE, Process
-from grading.settings import Limits
+from grading.settings import Limits, Settings
 from grading.visibility import ROOT, View, default_view, library_folders, open_to_all, view_of
 
 LINUX = sys.platform == "linux"
@@ -23,7 +21,7 @@ LINUX = sys.platform == "linux"
 LAUNCH_HEADROOM_MB = 1024
 NOBODY = 65534
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "OPENBLAS_CORETYPE")
-_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @cache
@@ -63,12 +61,13 @@ def python_command(module: str, function: str) -> list[str]:
 
 
 class Sandbox:
-    def __init__(self, limits: Limits, banned: Iterable[str] = (), *, consent: bool = False):
+    def __init__(self, settings: Settings, *, consent: bool = False) -> None:
         require_isolation(consent=consent)
-        self.limits = limits
+        self.limits = settings.limits
         self.isolated = obstacle() is None
-        self._server = _ForkServer() if LINUX else None
-        self._view = default_view(banned) if self.isolated else View()
+        command = python_command("grading.worker.forks", "main")
+        self._server = ForkServer(command, _environment()) if LINUX else None
+        self._view = default_view(settings.banned) if self.isolated else View()
 
     def launch(
         self,
@@ -94,12 +93,16 @@ class Sandbox:
         assert child.stdout is not None
         return Process(child.pid, child.stdin, child.stdout, folder, child.wait)
 
-    def python_worker(self, folder: Path, *, adapter: str, preload: list[str]) -> Process:
+    def preload(self, modules: list[str]) -> None:
+        """Have these imported for later Python workers, while we get on with other things."""
+        if self._server:
+            self._server.tell({"preload": modules})
+
+    def python_worker(self, folder: Path) -> Process:
         if self._server is None:
-            return self.launch([*python_command("grading.worker.serve", "main"), adapter], folder)
+            return self.launch(python_command("grading.worker.serve", "main"), folder)
         policy = _policy(folder, self._view, self.limits, isolate=self.isolated)
-        order = {"policy": policy, "adapter": adapter, "preload": preload}
-        return self._server.fork(order | {"environment": self._home(folder)}, folder)
+        return self._server.fork({"policy": policy, "environment": self._home(folder)}, folder)
 
     def close(self) -> None:
         if self._server:
@@ -120,58 +123,6 @@ class Sandbox:
         return [*python_command("grading.confinement.confine", "launch"), file.name]
 
 
-class _ForkServer:
-    """Our end of `grading.worker.forks`."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._control, theirs = socket.socketpair()
-        self._answers = self._control.makefile("rb")
-        command = python_command("grading.worker.forks", "main")
-        with theirs:
-            self._server = subprocess.Popen(
-                [*command, str(theirs.fileno()), "scipy.stats"],
-                cwd="/",
-                env=_environment(),
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                process_group=0,
-            )
-
-    def fork(self, order: dict[str, Any], folder: Path) -> Process:
-        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        try:
-            pid = self._ask(order, [their_requests, their_replies])
-        finally:
-            os.close(their_requests)
-            os.close(their_replies)
-        pipes = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
-        return Process(pid, *pipes, folder, wait=lambda: self._ask({"reap": pid}))
-
-    def close(self) -> None:
-        self._server.kill()
-        self._server.communicate()
-        self._answers.close()
-        self._control.close()
-
-    def _ask(self, order: dict[str, Any], pipes: Sequence[int] = ()) -> int:
-        assert self._server.stdin is not None
-        try:
-            with self._lock:
-                if pipes:
-                    socket.send_fds(self._control, [b"."], pipes)
-                self._server.stdin.write(json.dumps(order).encode() + b"\n")
-                self._server.stdin.flush()
-                return int(self._answers.readline())
-        except (OSError, ValueError):
-            raise GradingError(
-                "The process that starts students' code has stopped. Check that this Python can "
-                "import numpy and scipy, and that the machine has memory to spare."
-            ) from None
-
-
 def _policy(folder: Path, view: View, limits: Limits, *, isolate: bool) -> Policy:
     return Policy(
         isolate=isolate,
@@ -188,5 +139,5 @@ def _policy(folder: Path, view: View, limits: Limits, *, isolate: bool) -> Polic
 def _environment() -> dict[str, str]:
     """Built from nothing, since the grader's own environment may hold secrets."""
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-    fixed = {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "LANG": "C.UTF-8"}
-    return inherited | fixed | dict.fromkeys(_ONE_THREAD, "1")
+    fixed = {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "LANG": "C.UTF-8", "MALLOC_ARENA_MAX": "1"}
+    return inherited | fixed | ONE_THREAD

@@ -3,11 +3,12 @@
 The protocol is plain data, so a worker can be written in any language. Requests are encoded as
 the language likes. Each reply is one line of JSON, and restarts the clock.
 
-    {"op": "load", "cells": [{"label", "source"}], "tasks", "skip", "banned", "seconds", "options"}
+    {"op": "load", "cells", "tasks", "contract", "shape", "skip", "banned", "seconds"}
         → {"ready": true}
         → {"statement": number, "place": PLACE} before each top-level statement; one that hangs or
           crashes is listed in "skip" next time
-        → {"done": true, "notes": [PROBLEM], "unavailable": {task: PROBLEM}}
+        → {"done": true, "notes": [PROBLEM], "unavailable": {task: PROBLEM},
+           "outside": {task: [name of a top-level variable that its function reads]}}
     {"op": "call", "task": name, "cases": [{parameter: argument}]}
         → {"value": ARRAY} for each case, up to the first {"problem": PROBLEM}
         → {"done": true}, with "restart": true if it is no longer fit to go on
@@ -16,57 +17,55 @@ PROBLEM is {"status", "message", "place"}, PLACE is {"file", "line"}, and ARRAY 
 `grading.worker.wire`.
 """
 
-import re
-import signal
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from grading.contract import TASKS
 from grading.errors import GradingError
 from grading.exchange import Exchange
+from grading.layout import PART_NAMES, Layout
+from grading.problems import Problem, cause_of_death, read_place, read_problem, read_text
 from grading.process import Process
-from grading.records import Note, Place, Status
+from grading.records import Language, Note
 from grading.sandbox import Sandbox
 from grading.settings import Limits, Settings
+from grading.shape import Shape
 from grading.submission import Submission
-from grading.visibility import OUR_PACKAGES
 from grading.worker.wire import Array, unpack
 
 Arguments = Mapping[str, Any]
 
 MOST_NOTES = 10
 MOST_SKIPPED = 10
-LONGEST_TEXT = 2000
 # The share of the time limit for a call found inside a function that has timed out before.
 SECOND_OFFENCE = 0.2
-_FRAME = re.compile(r'File "(.+)", line (\d+) in (.+)')
+_CONTRACT = {
+    task.name: {"parameters": task.parameters, "parts": [PART_NAMES[part] for part in task.parts]}
+    for task in TASKS.values()
+}
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
-class Language(Protocol):
-    @property
-    def first_index(self) -> int:
-        """How column numbers are shown to the student. Requests always count from 0."""
+class Driver(Protocol):
+    language: ClassVar[Language]
+    first_index: ClassVar[int]
+    """How column numbers are shown to the student. Requests always count from 0."""
 
     @property
-    def options(self) -> Mapping[str, Any]: ...
+    def shape(self) -> Shape: ...
 
-    def start(self, submission: Submission, folder: Path, sandbox: Sandbox) -> Process: ...
+    def banned(self, settings: Settings) -> list[str]: ...
+
+    def prepare(self, submission: Submission, sandbox: Sandbox) -> None:
+        """Begin whatever will make `start` quicker, without waiting for it."""
+
+    def start(self, folder: Path, sandbox: Sandbox) -> Process: ...
 
     def encode(self, request: dict[str, Any]) -> bytes: ...
-
-
-@dataclass(frozen=True)
-class Problem:
-    status: Status
-    message: str
-    place: Place | None = None
-    function: str | None = None
-    """The student's function that was running when the worker was stopped."""
 
 
 class Batch:
@@ -76,11 +75,11 @@ class Batch:
         self.task, self.cases = task, cases
         self._requests: dict[type, bytes] = {}
 
-    def request(self, language: Language) -> bytes:
-        if type(language) not in self._requests:
+    def request(self, driver: Driver) -> bytes:
+        if type(driver) not in self._requests:
             request = {"op": "call", "task": self.task, "cases": list(self.cases)}
-            self._requests[type(language)] = language.encode(request)
-        return self._requests[type(language)]
+            self._requests[type(driver)] = driver.encode(request)
+        return self._requests[type(driver)]
 
 
 class Answers(NamedTuple):
@@ -94,12 +93,14 @@ _GARBLED = Problem("error", "Your code interfered with the channel that returns 
 
 class Session:
     def __init__(
-        self, submission: Submission, language: Language, sandbox: Sandbox, settings: Settings
+        self, submission: Submission, driver: Driver, sandbox: Sandbox, settings: Settings
     ) -> None:
-        self.submission, self.language = submission, language
+        self.submission, self.driver = submission, driver
         self.tasks = list(settings.points or TASKS)
         self.unavailable: dict[str, Problem] = {}
+        self.outside_variables: dict[str, list[str]] = {}
         self._sandbox, self._settings = sandbox, settings
+        self._layout = Layout(driver.shape)
         self._skipped: dict[int, Problem] = {}
         self._load_problems: list[Problem] = []
         self._stuck: dict[str, Problem] = {}
@@ -121,6 +122,11 @@ class Session:
     def notes(self) -> tuple[Note, ...]:
         problems = [*self._skipped.values(), *self._load_problems][:MOST_NOTES]
         return tuple(Note(problem.message, problem.place) for problem in problems)
+
+    def offers(self, task: str) -> bool:
+        """A function that is there but broken is offered, and fails when it is called."""
+        problem = self.unavailable.get(task)
+        return task in self.tasks and (problem is None or problem.status != "missing")
 
     def call(self, task: str, cases: Sequence[Arguments]) -> Answers:
         return self.answer(Batch(task, cases))
@@ -145,13 +151,14 @@ class Session:
         if batch.task in self.unavailable:
             return Answers([], self.unavailable[batch.task])
         assert self._process is not None
-        exchange = Exchange(self._process, batch.request(self.language), limits, first=False)
+        exchange = Exchange(self._process, batch.request(self.driver), limits, first=False)
         values: list[Array] = []
         try:
             values += (unpack(reply["value"]) for reply in exchange.replies if "value" in reply)
             problem = self._outcome(exchange, complete=len(values) == len(batch.cases))
         except _MALFORMED:
             problem = _GARBLED
+        values = self._layout.usual(TASKS[batch.task], values)
         if problem is None:
             return Answers(values, None)
         if problem is _GARBLED or (exchange.done and exchange.replies[-1].get("restart")):
@@ -165,7 +172,7 @@ class Session:
 
     def _load(self) -> None:
         while True:
-            request = self.language.encode(self._load_request())
+            request = self.driver.encode(self._load_request())
             exchange = Exchange(self._start(), request, self._settings.limits, first=True)
             if not exchange.replies:
                 raise GradingError(
@@ -186,13 +193,16 @@ class Session:
             self._load_problems = [self._problem(note) for note in last["notes"][:MOST_NOTES]]
             unavailable = dict(last["unavailable"])
             self.unavailable = {task: self._problem(why) for task, why in unavailable.items()}
+            outside = dict(last["outside"]).items()
+            self.outside_variables = {task: list(map(read_text, names)) for task, names in outside}
             return True
         problem = self._cause_of_death(exchange)
         number = last.get("statement")
         if number is None or number in self._skipped or len(self._skipped) == MOST_SKIPPED:
             self.unavailable = dict.fromkeys(TASKS, problem)
             return True
-        self._skipped[number] = replace(problem, place=self._place(last.get("place")))
+        place = read_place(last.get("place"), self.submission.sources)
+        self._skipped[number] = replace(problem, place=place)
         return False
 
     def _load_request(self) -> dict[str, Any]:
@@ -200,17 +210,20 @@ class Session:
             "op": "load",
             "cells": [asdict(cell) for cell in self.submission.cells],
             "tasks": self.tasks,
+            "contract": _CONTRACT,
+            "shape": self.driver.shape.to_json(),
             "skip": list(self._skipped),
-            "banned": [*OUR_PACKAGES, *self._settings.banned],
+            "banned": self.driver.banned(self._settings),
             "seconds": self._settings.limits.seconds,
-            "options": dict(self.language.options),
         }
 
     def _start(self) -> Process:
         self._scratch = tempfile.TemporaryDirectory(prefix="hatlab-", ignore_cleanup_errors=True)
         folder = Path(self._scratch.name).resolve()
         self.submission.copy_files(folder)
-        self._process = self.language.start(self.submission, folder, self._sandbox)
+        self.driver.prepare(self.submission, self._sandbox)
+        self._process = self.driver.start(folder, self._sandbox)
+        self._process.bytes_given = sum(map(len, self.submission.files.values()))
         return self._process
 
     def _stop(self) -> int:
@@ -227,34 +240,7 @@ class Session:
                     scratch.cleanup()
 
     def _cause_of_death(self, exchange: Exchange) -> Problem:
-        status = self._stop()
-        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-        kind, message = exchange.breach or ("error", f"Your code ended the interpreter ({how}).")
-        labels = {ascii(label)[1:-1]: label for label in self.submission.sources}
-        text = b"".join(exchange.last_words[:200]).decode(errors="replace")
-        for file, line, function in _FRAME.findall(text[: 20 * LONGEST_TEXT]):
-            if file in labels:
-                place = self._place({"file": labels[file], "line": line})
-                return Problem(kind, message, place, f"{file}:{function}")
-        return Problem(kind, message)
+        return cause_of_death(exchange, self._stop(), self.submission.sources)
 
     def _problem(self, reply: Mapping[str, Any]) -> Problem:
-        status = reply["status"]
-        if status not in ("error", "missing", "disallowed", "timeout"):
-            raise ValueError(status)
-        return Problem(status, _printable(reply["message"]), self._place(reply.get("place")))
-
-    def _place(self, reply: Mapping[str, Any] | None) -> Place | None:
-        if not reply:
-            return None
-        file, line = reply["file"], int(reply["line"])
-        lines = self.submission.sources.get(file, "").split("\n")
-        code = reply.get("code") or "".join(lines[line - 1 : line])
-        return Place(_printable(file), line, _printable(code.strip()))
-
-
-def _printable(text: str) -> str:
-    """Without the control characters by which a message could take over a terminal."""
-    return "".join(
-        char if char.isprintable() or char == "\n" else " " for char in text[:LONGEST_TEXT]
-    )
+        return read_problem(reply, self.submission.sources)

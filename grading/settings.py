@@ -60,7 +60,7 @@ class Settings:
     """Fail a right formula that loses its digits on ill-conditioned data."""
     feedback: Feedback = "full"
     theorems: bool = True
-    """List the theorems that an unknown mistake violates, which takes a little longer."""
+    """Quote the ledger, and list the theorems that an unknown mistake violates."""
 
     @property
     def banned(self) -> tuple[str, ...]:

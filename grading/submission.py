@@ -1,16 +1,11 @@
 """What a student handed in, already read: the student's process never sees where it came from."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from grading.errors import GradingError
-
-_IMPORT = re.compile(
-    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import|import[ \t]([^#;\n]+))", re.M
-)
 
 
 @dataclass(frozen=True)
@@ -43,9 +38,3 @@ class Submission:
                 raise GradingError(f"{self.name}: the file {name} lies outside the submission.")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-
-
-def imported_names(source: str) -> set[str]:
-    """The top-level modules that Python source imports. It need not parse."""
-    listed = (item for found in _IMPORT.findall(source) for item in "".join(found).split(","))
-    return {name[0] for item in listed if (name := re.search(r"\w+", item))}

@@ -4,17 +4,22 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from grading.course.assignment import Assignment
 from grading.course.checkpoint import Checkpoint
-from grading.course.errors import some
-from grading.course.gradebooks import CanvasSheet, MoodleSheet, Sheet, csv_text, plain_rows
+from grading.course.gradebooks.canvas import CanvasSheet
+from grading.course.gradebooks.cells import csv_text
+from grading.course.gradebooks.moodle import MoodleSheet
+from grading.course.gradebooks.plain import plain_rows
+from grading.course.gradebooks.sheet import Sheet
 from grading.course.records import ClassSummary, Graded, System
 from grading.course.summary import summarise
+from grading.errors import some
+from hatlab.output import remove_stale
 from hatlab.result import Result
 from reports import classroom, feedback
 
@@ -73,6 +78,9 @@ class GradedClass(Result):
 
     def save(self, out: str | os.PathLike[str] = "hatlab-report") -> Path:
         report = super().save(out)
+        # An earlier run's page or gradebook could be handed out by mistake.
+        current = {*self._gradebooks, *self._feedback_names}
+        remove_stale(Path(out), keep=current, among=["feedback/*.html", "canvas.csv", "moodle.csv"])
         self.checkpoint.discard()
         return report
 
@@ -111,7 +119,10 @@ class GradedClass(Result):
         books = {"grades.csv": plain_rows(self.graded, tasks)}
         if sheet := self._sheet:
             maximum = self.statistics.max_score or 1
-            books[f"{sheet.system}.csv"] = sheet.filled(self.graded, self.assignment.title, maximum)
+            # Students read the comments in Moodle's sheet.
+            level = self.assignment.settings.feedback
+            shown = [replace(each, result=each.result.shown(level)) for each in self.graded]
+            books[f"{sheet.system}.csv"] = sheet.filled(shown, self.assignment.title, maximum)
         return {name: csv_text(rows) for name, rows in books.items()}
 
     @cached_property
@@ -137,6 +148,11 @@ class GradedClass(Result):
             )
         if not all(each.result.isolated for each in self.graded):
             notes.append("Students' code ran without isolation.")
+        if lacking := self.statistics.lacking:
+            notes.append(
+                f"Some code failed for want of {some(lacking)}. If the course allows that, install "
+                "it on this machine and grade again."
+            )
         if self.ignored:
             notes.append(f"Not taken for anybody's submission: {some(self.ignored)}.")
         if self._sheet:

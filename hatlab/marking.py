@@ -1,22 +1,25 @@
 """`hatlab.grade`, and a student's file as an implementation for `hatlab.verify`."""
 
 import os
-import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grading.contract import TASKS
+from grading.course.assignment import Assignment
+from grading.course.choosing import choose
+from grading.course.downloads import Download, opened
+from grading.course.marker import Marker
+from grading.course.uploads import read_files
 from grading.errors import GradingError
-from grading.records import Note
+from grading.python import Python
+from grading.records import Note, SubmissionResult
 from grading.sandbox import Sandbox
-from grading.settings import Settings
-from grading.submission import Cell, Submission, imported_names
+from grading.session import Session
 from hatlab.errors import InputError
-from hatlab.files import MEGABYTE, read_bytes, read_text
 from hatlab.marked import Marked
 from hatlab.result import Result
 
@@ -24,8 +27,6 @@ if TYPE_CHECKING:
     from claims.implementation import Implementation
 
 FilePath = str | os.PathLike[str]
-LARGEST_SOURCE = 2 * MEGABYTE
-_DEFINES_A_TASK = re.compile(rf"^def\s+({'|'.join(TASKS)})\b".encode(), re.MULTILINE)
 
 
 def grade(
@@ -43,91 +44,100 @@ def grade(
 
     Without an `assignment`, each function of the contract that the code defines is worth a point.
     `unsafe` consents to running the code on a machine that cannot isolate it. A class can fill in
-    a `roster`, and resumes from the folder `out`.
+    a `roster`, and resumes from the folder `out`. Call `.save()` on the result to write its pages.
     """
-    if not paths:
-        raise InputError("Name a submission to grade, or a folder of them.")
-    files = [Path(path) for path in paths]
-    lone_script = len(files) == 1 and files[0].suffix.lower() == ".py" and not files[0].is_dir()
-    script_alone = lone_script and not (assignment or roster or as_class)
-    if script_alone and (marked := _grade_script(files[0], seed, unsafe)):
-        return marked
-    from hatlab.classes import grade_course
+    _check(paths, seed, workers)
+    command = _command(paths, as_class, assignment=assignment, seed=seed, roster=roster)
+    terms, folder = _read_assignment(assignment, seed), Path(out) if out else None
+    with _as_input_errors():
+        files, as_class = [Path(path) for path in paths], True if roster else as_class
+        with opened(files, terms.wanted, as_class=as_class, out=folder) as download:
+            if not download.is_class:
+                return Marked(_grade_one(download, terms, unsafe), command, terms.shown_seed)
+            from hatlab.classes import grade_class
 
-    return grade_course(
-        files,
-        assignment=Path(assignment) if assignment else None,
-        seed=seed,
-        unsafe=unsafe,
-        roster=Path(roster) if roster else None,
-        workers=workers,
-        as_class=as_class,
-        out=Path(out) if out else None,
-        progress=progress,
-    )
+            return grade_class(
+                download,
+                terms,
+                roster=Path(roster) if roster else None,
+                command=command,
+                unsafe=unsafe,
+                workers=workers,
+                out=folder,
+                progress=progress,
+            )
 
 
 @contextmanager
 def implementation(path: FilePath, *, unsafe: bool = False) -> Iterator["Implementation"]:
     """The functions in a Python file, run under the same isolation and limits as in grading."""
     from grading.implementation import StudentImplementation
-    from grading.python import Python
-    from grading.session import Session
 
-    if Path(path).suffix.lower() != ".py":
-        raise InputError(f"{path} is not a Python script. Give a .py file.")
-    submission, settings = read_submission(Path(path))[0], Settings()
-    try:
+    terms = Assignment()
+    with _as_input_errors():
+        with opened([Path(path)], terms.wanted, as_class=False) as download:
+            (handin,) = download.handins
+            choice = choose(handin.student.name, read_files(handin.uploads), terms)
+        if choice.language != "python":
+            raise InputError(f"{path} is not in Python. Give a script or a notebook.")
         with (
-            closing(Sandbox(settings.limits, settings.banned, consent=unsafe)) as sandbox,
-            Session(submission, Python(), sandbox, settings) as session,
+            closing(Sandbox(terms.settings, consent=unsafe)) as sandbox,
+            Session(choice.submission, Python(), sandbox, terms.settings) as session,
         ):
-            theirs = StudentImplementation(session)
-            if not any(map(theirs.offers, TASKS)):
+            if not any(map(session.offers, TASKS)):
                 raise InputError(f"{path} defines none of these functions: {', '.join(TASKS)}.")
-            yield theirs
+            yield StudentImplementation(session)
+
+
+@contextmanager
+def _as_input_errors() -> Iterator[None]:
+    try:
+        yield
     except GradingError as error:
         raise InputError(str(error)) from None
 
 
-def read_submission(path: Path) -> tuple[Submission, tuple[Note, ...]]:
-    """A script, with the helper modules that it imports from its own folder.
-
-    The folder may hold a whole class, so a neighbour that answers a task is left where it is.
-    """
-    source = read_text(path, limit=LARGEST_SOURCE)
-    helpers: dict[str, bytes] = {}
-    notes, pending, seen = [], sorted(imported_names(source)), {path.stem}
-    while pending:
-        neighbour = path.with_name(f"{pending.pop()}.py")
-        if neighbour.stem in seen or neighbour.is_symlink() or not neighbour.is_file():
-            continue
-        seen.add(neighbour.stem)
-        content = read_bytes(neighbour, limit=LARGEST_SOURCE)
-        if task := _DEFINES_A_TASK.search(content):
-            notes.append(_withheld(neighbour.name, task[1].decode()))
-        else:
-            helpers[neighbour.name] = content
-            pending += sorted(imported_names(content.decode(errors="replace")))
-    return Submission(path.name, (Cell(path.name, source),), helpers), tuple(notes)
+def _check(paths: Sequence[object], seed: int | None, workers: int | None) -> None:
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError("Give the path of a submission, or of a folder of them.")
+    if seed is not None and seed < 0:
+        raise InputError(f"The seed must be 0 or more, but it is {seed}.")
+    if workers is not None and workers < 1:
+        raise InputError(f"The number of workers must be 1 or more, but it is {workers}.")
 
 
-def _withheld(name: str, task: str) -> Note:
+def _command(paths: Sequence[FilePath], as_class: bool | None, **options: object) -> str:
+    words = ["hatlab", "grade", *map(str, paths)]
+    for name, value in options.items():
+        if value is not None:
+            words += [f"--{name}", str(value)]
+    if as_class is not None:
+        words.append("--class" if as_class else "--single")
+    return shlex.join(words)
+
+
+def _read_assignment(path: FilePath | None, seed: int | None) -> Assignment:
+    assignment = Assignment()
+    if path:
+        from hatlab.assignment.file import AssignmentFile
+
+        assignment = AssignmentFile.read(Path(path)).assignment()
+    return assignment if seed is None else assignment.with_seed(seed)
+
+
+def _grade_one(download: Download, assignment: Assignment, unsafe: bool) -> SubmissionResult:
+    (handin,) = download.handins
+    files = read_files(handin.uploads)
+    with Marker(assignment, consent=unsafe) as marker:
+        result = marker.mark(handin.student, files).result
+    if result.ungraded:
+        raise InputError(f"Cannot grade {handin.student.name}. {result.ungraded}")
+    notes = (*map(_withheld, download.ignored), *result.notes)
+    return replace(result, notes=notes).shown(assignment.settings.feedback)
+
+
+def _withheld(name: str) -> Note:
     return Note(
-        f"{name} was not loaded: it defines {task}, so it may be someone else's submission. If it "
+        f"{name} was not loaded: it answers a task, so it may be someone else's submission. If it "
         "belongs to this one, grade their folder, with --single."
     )
-
-
-def _grade_script(path: Path, seed: int | None, unsafe: bool) -> Marked | None:
-    """None if it defines no task, when it may need an assignment's mapping."""
-    from grading.grader import Grader
-
-    submission, notes = read_submission(path)
-    settings = Settings() if seed is None else Settings(seed=seed)
-    with Grader(settings, consent=unsafe) as grader:
-        result = grader.grade(submission)
-    if not result.tasks:
-        return None
-    command = shlex.join(["hatlab", "grade", str(path), "--seed", str(settings.seed)])
-    return Marked(replace(result, notes=(*notes, *result.notes)), command, settings.seed)

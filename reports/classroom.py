@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grading.course.records import ClassSummary, Graded
+from grading.records import printable
 from reports.page import number, render
 
 MISTAKES_ON_PAGE = 15
@@ -44,7 +45,10 @@ def terminal(
         f"{_score(each):>9}  {each.student.name}" for each in graded if not each.result.ungraded
     ]
     ungraded = [f"{each.student.name}: {each.result.ungraded}" for each in _ungraded(graded)]
-    mistakes = [f"{each.students:>4}  {each.says}" for each in summary.mistakes[:LINES_IN_TERMINAL]]
+    mistakes = [
+        f"{each.students:>4}  {', '.join(each.tasks)}: {each.says}"
+        for each in summary.mistakes[:LINES_IN_TERMINAL]
+    ]
     suggestion = _commonest_suggestion(graded)
     sections = {
         "Scores": scores if len(scores) <= STUDENTS_IN_TERMINAL else [],
@@ -56,7 +60,7 @@ def terminal(
     lines = [f"{title}: {_headline(summary)}"]
     for heading, items in sections.items():
         lines += ["", heading, *(f"  {item}" for item in items)] if items else []
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(printable, lines))
 
 
 def _headline(summary: ClassSummary) -> str:
@@ -86,8 +90,3 @@ def _commonest_suggestion(graded: Sequence[Graded]) -> str | None:
     mapping = max(counts, key=lambda toml: (bool(toml), counts[toml]))
     first = next(each for each in unfit if (each.suggestion or "").partition("\n")[2] == mapping)
     return f"{len(unfit)} of the class, among them {first.student.name}. {first.suggestion}"
-
-
-def _printable(text: str) -> str:
-    """A file's name is the student's to choose, and must not steer the terminal."""
-    return "".join(char if char.isprintable() else " " for char in text)

@@ -23,9 +23,9 @@ def _sections(result: SubmissionResult) -> Iterator[RenderableType]:
         yield _section("good", "passed", "", ", ".join(passed))
     if result.notes:
         notes = "\n".join(map(words.note_text, result.notes))
-        yield _section("plain", "notes", "on loading, which in themselves cost nothing", notes)
-    for task in words.to_fix(result):
-        yield _section(words.tone(task), task.status, task.task, words.task_text(task))
+        yield _section("plain", "notes", "that in themselves cost nothing", notes)
+    for task, text in words.texts_to_fix(result):
+        yield _section(words.tone(task), task.status, task.task, text)
     for message, tasks in words.carried(result).items():
         yield _section("warn", "carried", ", ".join(tasks), message)
     for group in words.fragile(result):

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grading.records import Example, Note, Place, Robustness, SubmissionResult, TaskResult
+from grading.records import Example, Language, Note, Place, Robustness, SubmissionResult, TaskResult
 
 TONES = {"passed": "good", "carried": "warn", "missing": "plain"}
 # Beyond this many numbers an input is no longer something to read.
 MOST_NUMBERS_TO_READ = 160
+# A wrong function breaks every theorem that is built on it, and the first teach the most.
+MOST_VIOLATED = 3
 UNISOLATED = "This code ran without isolation."
 
 
@@ -59,7 +61,7 @@ def fragile(result: SubmissionResult) -> list[tuple[Robustness, list[str]]]:
 def fragility(worst: Robustness, tasks: list[str]) -> str:
     named = ", ".join(tasks[:3]) + (f" and {len(tasks) - 3} more" if len(tasks) > 3 else "")
     return (
-        f"On {worst.problem}, as few as {worst.digits:.0f} digits are right in {named}. "
+        f"On {worst.problem}, as few as {int(worst.digits)} digits are right in {named}. "
         f"{worst.advice}"
     )
 
@@ -76,25 +78,55 @@ def is_readable(example: Example) -> bool:
     return _count([*example.arguments.values(), example.expected]) <= MOST_NUMBERS_TO_READ
 
 
-def inputs(example: Example) -> str:
-    """Exact, so that the student can run the case again."""
-    return "\n".join(_assignment(name, value, 15) for name, value in example.arguments.items())
+def inputs(example: Example, language: Language) -> list[str]:
+    """Exact, and in the student's language, so that they can run the case again."""
+    write = _in_r if language == "r" else _in_python
+    return [write(name, value) for name, value in example.arguments.items()]
 
 
 def outputs(example: Example) -> str:
-    lines = [_assignment("expected", example.expected, 6)]
-    if example.actual is not None:
-        lines.append(_assignment("yours   ", example.actual, 6))
-    return "\n".join(lines)
+    answers = {"expected": example.expected, "yours": example.actual}
+    return "\n".join(
+        _laid_out(f"{name:8} = ", value, digits=6)
+        for name, value in answers.items()
+        if value is not None
+    )
 
 
-def task_text(task: TaskResult) -> str:
-    return "\n".join(_task_lines(task))
+def violated(task: TaskResult) -> str:
+    named = [f"{theorem.title} ({theorem.id})" for theorem in task.violated]
+    rest = len(named) - MOST_VIOLATED
+    listed = "; ".join(named[:MOST_VIOLATED]) + (f"; and {rest} more" if rest > 0 else "")
+    return f"Your answers violate: {listed}."
+
+
+def task_text(task: TaskResult, language: Language, earlier: TaskResult | None = None) -> str:
+    """Data that the `earlier` task has just shown are not shown again."""
+    lines = [task.message, where(task.place) if task.place else ""]
+    if task.example:
+        lines += _example_lines(task.example, language, earlier.example if earlier else None)
+    if task.violated:
+        lines.append(violated(task))
+    if task.theory:
+        lines.append(f"The theory: {task.theory.title}.")
+        lines += (f"  {statement.text}" for statement in task.theory.statements)
+        if task.theory.where:
+            lines.append(f"  where {';  '.join(each.text for each in task.theory.where)}")
+    if task.claim and task.status == "failed":
+        lines.append(f"For its proof and evidence: hatlab verify {task.claim}")
+    return "\n".join(filter(None, lines))
+
+
+def texts_to_fix(result: SubmissionResult) -> Iterator[tuple[TaskResult, str]]:
+    earlier = None
+    for task in to_fix(result):
+        yield task, task_text(task, result.language, earlier)
+        earlier = task if task.example else earlier
 
 
 def text(result: SubmissionResult) -> str:
     parts = [headline(result), *map(note_text, result.notes)]
-    parts += (f"{task.task}: {task.status}\n{task_text(task)}".strip() for task in to_fix(result))
+    parts += (f"{task.task}: {task.status}\n{why}".strip() for task, why in texts_to_fix(result))
     parts += (
         f"{', '.join(tasks)}: carried\n{why}".strip() for why, tasks in carried(result).items()
     )
@@ -102,37 +134,48 @@ def text(result: SubmissionResult) -> str:
     return "\n\n".join(parts)
 
 
-def _task_lines(task: TaskResult) -> Iterator[str]:
-    if task.message:
-        yield task.message
-    if task.place:
-        yield where(task.place)
-    if example := task.example:
-        if is_readable(example):
-            yield from ("The smallest failing input:", inputs(example), outputs(example))
-        else:
-            yield f"The smallest failing input has {len(example.arguments['X'])} rows."
-        if example.difference:
-            yield example.difference
-    if task.violated:
-        yield "Your answers violate these theorems:"
-        yield from (f"- {theorem.title} ({theorem.id})" for theorem in task.violated)
-    if task.claim and task.status == "failed":
-        yield f"The theory: hatlab verify {task.claim}"
+def _example_lines(example: Example, language: Language, earlier: Example | None) -> list[str]:
+    if not is_readable(example):
+        rows = len(example.arguments["X"])
+        return [f"The smallest failing input has {rows} rows.", example.difference]
+    heading, lines = "The smallest failing input:", inputs(example, language)
+    if earlier and is_readable(earlier) and earlier.arguments["X"] == example.arguments["X"]:
+        heading, lines = "The smallest failing input, with X as above:", lines[1:]
+    return [heading, *lines, outputs(example), example.difference]
 
 
-def _assignment(name: str, value: Any, digits: int) -> str:
-    if not (isinstance(value, list) and value and isinstance(value[0], list)):
-        return f"{name} = {_literal(value, digits)}"
-    cells = [[_literal(item, digits) for item in row] for row in value]
+def _in_python(name: str, value: Any) -> str:
+    if isinstance(value, list) and name != "drop":
+        return _laid_out(f"{name} = np.array(", value) + ", dtype=float)"
+    return _laid_out(f"{name} = ", value)
+
+
+def _in_r(name: str, value: Any) -> str:
+    if _is_matrix(value):
+        return _laid_out(f"{name} <- ", value, outer="rbind(", inner="c(", end=")")
+    return _laid_out(f"{name} <- ", value, inner="c(", end=")")
+
+
+def _laid_out(
+    start: str, value: Any, *, digits: int = 15, outer: str = "[", inner: str = "[", end: str = "]"
+) -> str:
+    """A number, a vector, or a matrix with its columns in line."""
+    if not isinstance(value, list):
+        return start + _number(value, digits)
+    if not _is_matrix(value):
+        return start + inner + ", ".join(_number(item, digits) for item in value) + end
+    cells = [[_number(item, digits) for item in row] for row in value]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    rows = (", ".join(map(str.rjust, row, widths)) for row in cells)
-    return f"{name} = [[" + f"],\n{' ' * len(name)}    [".join(rows) + "]]"
+    rows = (inner + ", ".join(map(str.rjust, row, widths)) + end for row in cells)
+    return start + outer + f",\n{' ' * len(start + outer)}".join(rows) + end
 
 
-def _literal(value: Any, digits: int) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(_literal(item, digits) for item in value)}]"
+def _is_matrix(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], list)
+
+
+def _number(value: float | str, digits: int) -> str:
+    """Text is a kind of sandwich, or else stands for an undefined number."""
     if isinstance(value, str):
         return f'"{value}"' if value.startswith("HC") else value
     return f"{value:.{digits}g}"

@@ -6,42 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from grading.contract import TASKS
+from grading.records import Language
 from grading.settings import Settings
-from grading.submission import Cell
+from grading.shape import Shape
 
-Language = Literal["python", "r"]
 Starter = Literal["script", "notebook", "r", "r-formula", "rmarkdown"]
-Intercept = Literal["no", "first", "last"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shape:
-    """How to get the contract's answers out of code that was written to another plan."""
-
-    adds_intercept: Intercept = "no"
-    """Unless "no", X and x0 arrive without their ones, which the student adds at this end."""
-    column_y: bool = False
-    setup: str = ""
-    """Statements that run before each call that needs them, such as fitting a model."""
-    calls: Mapping[str, str] = field(default_factory=dict)
-    """Task → an expression for its answer, over the student's names and the task's arguments."""
-    wrapper: Cell | None = None
-    """The instructor's own code, which runs after the student's."""
-
-    @property
-    def code(self) -> str:
-        wrapper = self.wrapper.source if self.wrapper else ""
-        return "\n".join([self.setup, *self.calls.values(), wrapper])
-
-    def options(self) -> dict[str, object]:
-        """What the student's process is told."""
-        return {
-            "adds_intercept": self.adds_intercept,
-            "column_y": self.column_y,
-            "setup": self.setup,
-            "calls": dict(self.calls),
-            "contract": list(TASKS),
-        }
 
 
 @dataclass(frozen=True, kw_only=True)

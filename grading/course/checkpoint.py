@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from grading.course.assignment import Assignment
-from grading.course.errors import CourseError
 from grading.course.records import Graded, Student
 from grading.course.uploads import Files
+from grading.errors import GradingError
 from grading.records import SubmissionResult
 
 FORMAT = 1
@@ -53,7 +53,7 @@ class Checkpoint:
                 # The break goes first, to close a line that a killed run left unfinished.
                 file.write("\n" + json.dumps(entry))
         except OSError as error:
-            raise CourseError(f"Cannot write {self._path}: {error.strerror}.") from None
+            raise GradingError(f"Cannot write {self._path}: {error.strerror}.") from None
 
     def discard(self) -> None:
         if self._path:
@@ -64,7 +64,7 @@ class Checkpoint:
             with suppress(json.JSONDecodeError):
                 entry = json.loads(line)
                 if entry["format"] != FORMAT:
-                    raise CourseError(
+                    raise GradingError(
                         f"{self._path} is from a newer hatlab. Upgrade, or delete it."
                     )
                 yield entry

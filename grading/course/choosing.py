@@ -8,10 +8,11 @@ import posixpath
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grading.course.assignment import Assignment, Language
-from grading.course.errors import Unreadable, some
+from grading.course.assignment import Assignment
 from grading.course.sources import SUFFIXES, Source, is_code, read_source
 from grading.course.uploads import Files
+from grading.errors import Unreadable, some
+from grading.records import Language
 from grading.submission import Cell, Submission
 
 
@@ -34,6 +35,8 @@ def choose(name: str, files: Files, assignment: Assignment) -> Choice:
     wanted = assignment.wanted
     if not sources or (faults and not any(source.defines & wanted for source in sources)):
         raise Unreadable(faults[0] if faults else _no_code(files))
+    if not any(source.text.strip() for source in sources):
+        raise Unreadable(f"There is no code in {some([source.name for source in sources])}.")
     main, *others = chosen = _covering(sources, wanted)
     cells = [cell for source in reversed(others) for cell in _loading(source, main, wanted)]
     cells += _imports(main, main.name, wanted) if _in_package(main, files) else main.cells

@@ -8,11 +8,10 @@ from dataclasses import replace
 from grading.course.assignment import Assignment
 from grading.course.checkpoint import Checkpoint
 from grading.course.downloads import Handin
-from grading.course.errors import Unreadable
-from grading.course.marker import ungraded
 from grading.course.pool import Job, mark_all
-from grading.course.records import Graded, Student
+from grading.course.records import Graded, Student, ungraded
 from grading.course.uploads import read_files
+from grading.errors import Unreadable
 from grading.sandbox import require_isolation
 
 # Starting another process takes about as long as grading this many students.
@@ -37,7 +36,7 @@ def grade_everyone(
         if progress:
             progress(len(done), len(handins))
 
-    def jobs() -> Iterator[Job[tuple[int, str]]]:
+    def jobs() -> Iterator[Job]:
         for index, handin in enumerate(handins):
             try:
                 files = read_files(handin.uploads)
@@ -48,13 +47,13 @@ def grade_everyone(
             if earlier := checkpoint.recall(key, handin.student):
                 finish(index, earlier)
             else:
-                yield (index, key), handin.student, files
+                yield Job(index, key, handin.student, files)
 
     workers = min(workers or _default_workers(len(handins)), len(handins))
     with closing(mark_all(jobs(), assignment, workers=workers, consent=consent)) as results:
-        for (index, key), graded in results:
-            checkpoint.save(key, graded)
-            finish(index, graded)
+        for job, graded in results:
+            checkpoint.save(job.key, graded)
+            finish(job.number, graded)
     return [done[index] for index in range(len(handins))]
 
 

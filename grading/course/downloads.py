@@ -12,11 +12,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from grading.course.errors import CourseError
+from grading.course.archives import ARCHIVE
+from grading.course.listed import PLACEHOLDER, Upload
 from grading.course.records import Student, System
 from grading.course.siblings import is_one_work, with_siblings
 from grading.course.sources import is_code
-from grading.course.uploads import ARCHIVE, PLACEHOLDER, Upload, is_plain_file, listing
+from grading.course.uploads import is_plain_file, listing
+from grading.errors import GradingError
 
 Item = TypeVar("Item")
 
@@ -26,7 +28,10 @@ _CANVAS = re.compile(
 )
 _MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
 _COPY_NUMBER = re.compile(r"-\d{1,2}(?=\.\w+$)")
-_COURSE_MATERIAL = re.compile(r"readme(\..*)?|.*\.(csv|tsv|xlsx|toml|json|ya?ml)", re.IGNORECASE)
+_EXTENSION = re.compile(r"(?<=.)\.(tar\.gz|nb\.html|ipynb\.json|(py|ipynb|R|Rmd)\.txt|\w+)$")
+_COURSE_MATERIAL = re.compile(
+    r"readme(\..*)?|.*(?<!\.ipynb)\.(csv|tsv|xlsx|toml|json|ya?ml)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ def opened(
         }
         download = _sorted_out(listings, wanted, as_class)
         if not download.handins:
-            raise CourseError(f"There is no submission in {', '.join(map(str, paths))}.")
+            raise GradingError(f"There is no submission in {', '.join(map(str, paths))}.")
         yield download
 
 
@@ -216,7 +221,7 @@ def _entries(uploads: list[Upload]) -> tuple[dict[str, list[Upload]], list[str]]
 def _owner(name: PurePosixPath) -> str:
     if len(name.parts) > 1:
         return name.parts[0]
-    return re.sub(r"(?<=.)(\.tar\.gz|\.nb\.html|\.\w+)$", "", name.name)
+    return _EXTENSION.sub("", name.name)
 
 
 def _distinctly_named(parts: dict[Path, Download]) -> list[Handin]:

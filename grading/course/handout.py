@@ -1,6 +1,7 @@
 """The assignment in words, with its conventions spelt out, for the handout and the starter file."""
 
 from grading.contract import TASKS, Task
+from grading.conventions import LOSSES
 from grading.course.assignment import Assignment
 from grading.course.records import Exercise, Handout
 from grading.course.rlang import FORBIDDEN_BY_DEFAULT
@@ -8,7 +9,6 @@ from grading.course.wheel import wheel_name
 from grading.settings import Conventions
 
 SUFFIX = {"script": ".py", "notebook": ".ipynb", "r": ".R", "r-formula": ".R", "rmarkdown": ".Rmd"}
-_LOSS = {"sse": "SSE", "sse/2": "SSE/2", "sse/n": "SSE/n", "sse/2n": "SSE/(2n)"}
 
 
 def handout(assignment: Assignment) -> Handout:
@@ -46,7 +46,8 @@ def _data(assignment: Assignment) -> tuple[str, ...]:
         "last": "X is an n × (k − 1) matrix of predictors. Add a column of ones yourself, last.",
     }
     y = "y is an n × 1 matrix." if shape.column_y else "y is a vector of n responses."
-    return X[shape.adds_intercept], y, counting
+    arrays = ["Both are NumPy arrays."] if assignment.language == "python" else []
+    return X[shape.adds_intercept], y, *arrays, counting
 
 
 def _exercise(task: Task, points: float, assignment: Assignment) -> Exercise:
@@ -62,7 +63,7 @@ def _exercise(task: Task, points: float, assignment: Assignment) -> Exercise:
 
 def _summary(task: Task, conventions: Conventions) -> str:
     loss = conventions.ridge_loss if task.name == "ridge" else conventions.lasso_loss
-    summary = task.summary.replace("SSE + lam", f"{_LOSS[loss]} + lam")
+    summary = task.summary.replace("SSE + lam", f"{LOSSES[loss]} + lam")
     summary = summary.replace("internally", f"{conventions.studentization}ly")
     return summary.replace("1 − alpha ", "").replace(", with Sigma known up to scale", "")
 

@@ -1,34 +1,39 @@
 """Grade one student's files against an assignment, whatever their form and language."""
 
-from contextlib import ExitStack
+import re
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
-from grading.course import python_shapes
-from grading.course.assignment import Assignment, Language, Shape
+from grading.course.assignment import Assignment
 from grading.course.choosing import Choice, choose
-from grading.course.errors import Unreadable
-from grading.course.records import Graded, Student
+from grading.course.records import Graded, Student, ungraded
 from grading.course.rlang import R
 from grading.course.suggestions import suggestion
 from grading.course.uploads import Files
-from grading.errors import GradingError
-from grading.grader import Grader
+from grading.errors import GradingError, Unreadable
 from grading.python import Python
-from grading.records import Note, SubmissionResult
+from grading.records import Language, Note, SubmissionResult
+from grading.sandbox import Sandbox
+from grading.shape import Shape
+
+if TYPE_CHECKING:
+    from grading.grader import Grader
+
+_DRIVERS: dict[Language, type[Python | R]] = {"python": Python, "r": R}
 
 
 class Marker:
     def __init__(self, assignment: Assignment, *, consent: bool) -> None:
         self._assignment = assignment
-        self._stack = ExitStack()
-        self._grader = self._stack.enter_context(Grader(assignment.settings, consent=consent))
+        self._sandbox = Sandbox(assignment.settings, consent=consent)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stack.close()
+        self._sandbox.close()
 
     def mark(self, student: Student, files: Files) -> Graded:
         """Whatever goes wrong, this student gets a record, and the next one is not affected."""
@@ -39,11 +44,20 @@ class Marker:
         except Exception as error:  # A fault of ours on one strange file must not stop a class.
             return ungraded(student, f"The grader failed: {error!r:.200}", grader_failed=True)
 
+    @cached_property
+    def _grader(self) -> "Grader":
+        # Imported late, so that the sandbox loads the student's libraries at the same time.
+        from grading.grader import Grader
+
+        return Grader(self._assignment.settings, self._sandbox)
+
     def _marked(self, student: Student, choice: Choice) -> Graded:
-        driver = self._driver(choice.language, self._assignment.shapes[choice.language])
+        driver = _DRIVERS[choice.language](self._assignment.shapes[choice.language])
+        driver.prepare(choice.submission, self._sandbox)
         result = self._grader.grade(choice.submission, driver)
         advice = self._advice(choice) if _fits_nowhere(result, choice) else None
-        notes = [Note(text) for text in (*choice.notes, advice) if text]
+        texts = (*choice.notes, *([advice] if advice else self._misspelt(choice, result)))
+        notes = [Note(text) for text in texts]
         return Graded(
             student=student,
             result=replace(result, notes=(*notes, *result.notes)),
@@ -51,14 +65,17 @@ class Marker:
             suggestion=advice,
         )
 
-    def _driver(self, language: Language, shape: Shape) -> Python | R:
-        if language == "r":
-            return R.for_shape(shape, self._assignment.settings)
-        return Python(adapter=python_shapes.__name__, options=shape.options())
+    def _misspelt(self, choice: Choice, result: SubmissionResult) -> Iterator[str]:
+        """`R_squared` or `conf.int` would otherwise be passed over in silence."""
+        found = {task.task for task in result.tasks if task.status != "missing"}
+        absent = {_letters(task): task for task in self._assignment.tasks if task not in found}
+        for name in sorted(choice.sources[0].defines):
+            if (task := absent.get(_letters(name), name)) != name:
+                yield f"{name} was not graded, since the task's name is {task}."
 
     def _advice(self, choice: Choice) -> str:
         def passing(shape: Shape) -> set[str]:
-            driver = self._driver(choice.language, shape)
+            driver = _DRIVERS[choice.language](shape)
             with self._grader.session(choice.submission, driver) as session:
                 marks = self._grader.marks(session, dict.fromkeys(shape.calls, 1.0))
                 return {mark.task for mark in marks if mark.status == "passed"}
@@ -66,14 +83,13 @@ class Marker:
         return suggestion(choice.sources, self._assignment.tasks, passing)
 
 
-def ungraded(student: Student, reason: str, *, grader_failed: bool = False) -> Graded:
-    result = SubmissionResult(name=student.name, ungraded=reason)
-    return Graded(student=student, result=result, grader_failed=grader_failed)
+def _letters(name: str) -> str:
+    return re.sub(r"[._]", "", name.lower())
 
 
 def _fits_nowhere(result: SubmissionResult, choice: Choice) -> bool:
     """An unfinished starter, a diagnosed mistake or an endless loop is no matter of mapping."""
     unexplained = (
-        t.status in ("missing", "error", "failed") and not t.mistake for t in result.tasks
+        task.status in ("missing", "error", "failed") and not task.mistake for task in result.tasks
     )
     return all(unexplained) and not choice.sources[0].stubs

@@ -9,10 +9,14 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
-from grading.course.assignment import Language
-from grading.course.errors import Unreadable
+from grading.errors import Unreadable
+from grading.records import Language
 from grading.submission import Cell
 
+LONGEST_CODE = 2_000_000
+# Parsed, each of a notebook's values takes up to a hundred times the room of its text.
+MOST_VALUES = 2_000_000
+MOST_CELLS = 5000
 # Each costs a parse of its cell. Past these limits they are left as syntax errors.
 MOST_MAGICS = 50
 LONGEST_CELL = 100_000
@@ -24,6 +28,8 @@ _NOT_RUN = re.compile(r"\beval\s*(=\s*F(ALSE)?|:\s*false)\b")
 
 def notebook_cells(name: str, text: str) -> tuple[Language, list[Cell]]:
     """A Jupyter notebook's language and code cells, free of magics and shell lines."""
+    if sum(map(text.count, ",[{")) > MOST_VALUES:
+        raise Unreadable(f"{name} holds more than {MOST_VALUES:,} values. Clear its outputs.")
     try:
         notebook = json.loads(text)
         language = _language(notebook.get("metadata", {}))
@@ -32,9 +38,17 @@ def notebook_cells(name: str, text: str) -> tuple[Language, list[Cell]]:
         raise Unreadable(
             f"{name} is not a Jupyter notebook, or was cut short. Save it again from Jupyter."
         ) from None
+    require_short(name, sum(map(len, sources)))
+    if len(sources) > MOST_CELLS:
+        raise Unreadable(f"{name} has more than {MOST_CELLS:,} cells, the limit.")
     clean = plain_python if language == "python" else str
     numbered = [(number, code) for number, code in enumerate(sources, 1) if code.strip()]
     return language, [Cell(f"{name}, cell {number}", clean(code)) for number, code in numbered]
+
+
+def require_short(name: str, characters: int) -> None:
+    if characters > LONGEST_CODE:
+        raise Unreadable(f"{name} has more than {LONGEST_CODE:,} characters of code, the limit.")
 
 
 def plain_python(cell: str) -> str:

@@ -1,69 +1,65 @@
 """Markers in processes of their own, each fed by a thread of ours.
 
-They are plain subprocesses, since multiprocessing would run the caller's script again in each.
-The assignment, and so the private seed, goes down a pipe and never on a command line. Pickle is
-safe here: these processes are hatlab's own, and students' code runs a level further down.
+A `ProcessPoolExecutor` would run the caller's script again in each process, and the death of one
+would end the whole class. Here it costs the one student a retry. The assignment, and so the private
+seed, goes down a pipe. Pickle is safe here: students' code runs a level further down.
 """
 
+import os
 import pickle
 import signal
 import subprocess
 import sys
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any, TypeVar
-
-from threadpoolctl import threadpool_limits
+from typing import Any, NamedTuple
 
 from grading.course.assignment import Assignment
-from grading.course.marker import Marker, ungraded
-from grading.course.records import Graded, Student
+from grading.course.marker import Marker
+from grading.course.records import Graded, Student, ungraded
 from grading.course.uploads import Files
-from grading.sandbox import python_command
+from grading.sandbox import ONE_THREAD, python_command
 
-Key = TypeVar("Key")
-Job = tuple[Key, Student, Files]
+
+class Job(NamedTuple):
+    number: int
+    key: str
+    """Under which the checkpoint keeps the result."""
+    student: Student
+    files: Files
 
 
 def mark_all(
-    jobs: Iterable[Job[Key]], assignment: Assignment, *, workers: int, consent: bool
-) -> Generator[tuple[Key, Graded], None, None]:
+    jobs: Iterable[Job], assignment: Assignment, *, workers: int, consent: bool
+) -> Generator[tuple[Job, Graded], None, None]:
     """The results as they come. Jobs are drawn as needed, so few students' files are in memory."""
     if workers == 1:
         with Marker(assignment, consent=consent) as marker:
-            yield from ((key, marker.mark(student, files)) for key, student, files in jobs)
+            yield from ((job, marker.mark(job.student, job.files)) for job in jobs)
         return
-    markers = [_RemoteMarker(assignment, consent) for _ in range(workers)]
-    with ThreadPoolExecutor(workers) as threads:
-        try:
-            yield from _shared_out(iter(jobs), markers, threads)
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-            for remote in markers:
-                remote.retire()
+    with ThreadPoolExecutor(workers) as threads, ExitStack() as stack:
+        idle: SimpleQueue[_RemoteMarker] = SimpleQueue()
+        for _ in range(workers):
+            idle.put(stack.enter_context(closing(_RemoteMarker(assignment, consent))))
+        yield from _shared_out(iter(jobs), idle, threads, ahead=2 * workers)
 
 
 def _shared_out(
-    jobs: Iterator[Job[Key]], markers: list["_RemoteMarker"], threads: ThreadPoolExecutor
-) -> Iterator[tuple[Key, Graded]]:
-    idle: SimpleQueue[_RemoteMarker] = SimpleQueue()
-    for marker in markers:
-        idle.put(marker)
-
-    def mark(key: Key, student: Student, files: Files) -> tuple[Key, Graded]:
+    jobs: Iterator[Job], idle: "SimpleQueue[_RemoteMarker]", threads: Executor, *, ahead: int
+) -> Iterator[tuple[Job, Graded]]:
+    def mark(job: Job) -> tuple[Job, Graded]:
         marker = idle.get()
         try:
-            return key, marker.mark(student, files)
+            return job, marker.mark(job.student, job.files)
         finally:
             idle.put(marker)
 
-    pending: set[Future[tuple[Key, Graded]]] = set()
+    pending: set[Future[tuple[Job, Graded]]] = set()
     while True:
-        room = 2 * len(markers) - len(pending)
-        pending |= {threads.submit(mark, *job) for job in islice(jobs, room)}
+        pending |= {threads.submit(mark, job) for job in islice(jobs, ahead - len(pending))}
         if not pending:
             return
         finished, pending = wait(pending, return_when=FIRST_COMPLETED)
@@ -73,7 +69,7 @@ def _shared_out(
 class _RemoteMarker:
     def __init__(self, assignment: Assignment, consent: bool) -> None:
         self._opening = (assignment, consent)
-        self._retired = False
+        self._closed = False
         self._start()
 
     def mark(self, student: Student, files: Files) -> Graded:
@@ -82,21 +78,22 @@ class _RemoteMarker:
             self._send((student, files))
             graded: Graded = pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            if not self._retired:
+            if not self._closed:
                 self._stop()
                 self._start()
             reason = "The grading process stopped unexpectedly. Grade this submission again."
             return ungraded(student, reason, grader_failed=True)
         return graded
 
-    def retire(self) -> None:
-        self._retired = True
+    def close(self) -> None:
+        self._closed = True
         self._stop()
 
     def _start(self) -> None:
         # In a group of its own, so that Ctrl-C reaches us alone and we stop it in good order.
         self._process = subprocess.Popen(
             python_command(__name__, "serve"),
+            env=os.environ | ONE_THREAD,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,
@@ -122,7 +119,7 @@ def serve() -> None:
         open(sys.stdout.fileno(), "wb", closefd=False) as replies,
     ):
         assignment, consent = pickle.load(requests)
-        with threadpool_limits(1), Marker(assignment, consent=consent) as marker:
+        with Marker(assignment, consent=consent) as marker:
             while True:
                 pickle.dump(marker.mark(*pickle.load(requests)), replies)
                 replies.flush()

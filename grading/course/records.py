@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from grading.records import Status, SubmissionResult
+from grading.records import Status, SubmissionResult, Theorem
 
 System = Literal["folder", "canvas", "moodle"]
 
@@ -28,6 +28,11 @@ class Graded:
     """Where no task fits: what the code defines, and the mapping that would fit it."""
 
 
+def ungraded(student: Student, reason: str, *, grader_failed: bool = False) -> Graded:
+    result = SubmissionResult(name=student.name, ungraded=reason)
+    return Graded(student=student, result=result, grader_failed=grader_failed)
+
+
 @dataclass(frozen=True)
 class TaskSummary:
     task: str
@@ -41,6 +46,7 @@ class CommonMistake:
     id: str
     says: str
     claim: str | None
+    theory: Theorem | None
     tasks: tuple[str, ...]
     students: int
 
@@ -66,6 +72,8 @@ class ClassSummary:
     tasks: tuple[TaskSummary, ...]
     mistakes: tuple[CommonMistake, ...]
     """The commonest first."""
+    lacking: tuple[str, ...]
+    """Libraries that this machine lacks, and that students with an error asked for."""
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,25 @@
 """R as a language that the grader can drive: a real Rscript, confined like any Python worker.
 
-Requests go in R's own serialisation format, which base R reads at once and without rounding.
 The other side is in rworker/.
 """
 
 import os
 import re
 import shutil
-import struct
 import subprocess
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
-
-from grading.contract import TASKS
-from grading.course.assignment import Shape
+from grading.course.r_format import serialise
 from grading.errors import GradingError
 from grading.process import Process
+from grading.records import Language
 from grading.sandbox import Sandbox
 from grading.settings import Limits, Settings
+from grading.shape import Shape
 from grading.submission import Submission
 
 # What an assignment may allow, by name → the functions and whole packages that it stands for.
@@ -38,33 +34,23 @@ FORBIDDEN_BY_DEFAULT = {
 
 _BARE = ("--no-init-file", "--default-packages=NULL")
 
-# The type codes of "R Internals", section 1.1.1.
-_PAIRLIST, _SYMBOL, _TEXT, _LOGICAL, _INTEGER, _DOUBLE, _STRINGS, _LIST = (
-    2,
-    1,
-    9,
-    10,
-    13,
-    14,
-    16,
-    19,
-)
-_NULL, _HAS_ATTRIBUTES, _HAS_TAG, _UTF8 = 254, 1 << 9, 1 << 10, 8 << 12
-_HEADER = b"X\n" + struct.pack(">3i", 2, 0x040000, 0x020300)
-
 
 @dataclass(frozen=True)
 class R:
-    options: Mapping[str, Any]
-    first_index: int = 1
+    language: ClassVar[Language] = "r"
+    first_index: ClassVar[int] = 1
+    shape: Shape
 
-    @classmethod
-    def for_shape(cls, shape: Shape, settings: Settings) -> "R":
-        shapes = {name: [str(size) for size in task.shape] for name, task in TASKS.items()}
-        more = {"forbidden": forbidden_in_r(settings), "shapes": shapes}
-        return cls(shape.options() | more)
+    def banned(self, settings: Settings) -> list[str]:
+        allowed = settings.allowed
+        groups = (group for name, group in FORBIDDEN_BY_DEFAULT.items() if name not in allowed)
+        names = [*(name for group in groups for name in group), *settings.forbidden]
+        return [name for name in names if name not in allowed]
 
-    def start(self, submission: Submission, folder: Path, sandbox: Sandbox) -> Process:
+    def prepare(self, submission: Submission, sandbox: Sandbox) -> None:
+        """Each submission has an R of its own, so nothing can be done ahead."""
+
+    def start(self, folder: Path, sandbox: Sandbox) -> Process:
         rscript, home, libraries = _installation()
         worker = Path(str(files("grading.course") / "rworker"))
         return sandbox.launch(
@@ -75,14 +61,7 @@ class R:
         )
 
     def encode(self, request: dict[str, Any]) -> bytes:
-        return _HEADER + _serialised(request)
-
-
-def forbidden_in_r(settings: Settings) -> list[str]:
-    allowed = settings.allowed
-    groups = (group for name, group in FORBIDDEN_BY_DEFAULT.items() if name not in allowed)
-    names = [*(name for group in groups for name in group), *settings.forbidden]
-    return [name for name in names if name not in allowed]
+        return serialise(request)
 
 
 def check_r_syntax(code: str) -> None:
@@ -122,45 +101,3 @@ def _folders(rscript: str) -> list[Path]:
     except (OSError, subprocess.SubprocessError):
         raise GradingError(f"{rscript} does not start. Repair R, and grade again.") from None
     return [Path(line) for line in answer.stdout.splitlines()]
-
-
-def _serialised(value: Any) -> bytes:
-    match value:
-        case None:
-            return _integers(_NULL)
-        case bool():
-            return _integers(_LOGICAL, 1, value)
-        case str():
-            return _strings([value])
-        case Mapping():
-            return _list(list(value.values()), _attribute("names", _strings(list(value))))
-        case list() | tuple():
-            return _list(list(value))
-    numbers = np.asarray(value, dtype=">f8")
-    dim = _attribute("dim", _integers(_INTEGER, 2, *numbers.shape)) if numbers.ndim == 2 else b""
-    return _vector(_DOUBLE, numbers.size, numbers.tobytes(order="F"), dim)
-
-
-def _list(items: list[Any], attribute: bytes = b"") -> bytes:
-    return _vector(_LIST, len(items), b"".join(map(_serialised, items)), attribute)
-
-
-def _strings(texts: list[str]) -> bytes:
-    return _vector(_STRINGS, len(texts), b"".join(map(_text, texts)))
-
-
-def _vector(kind: int, length: int, content: bytes, attribute: bytes = b"") -> bytes:
-    return _integers(kind | _HAS_ATTRIBUTES if attribute else kind, length) + content + attribute
-
-
-def _attribute(name: str, value: bytes) -> bytes:
-    return _integers(_PAIRLIST | _HAS_TAG, _SYMBOL) + _text(name) + value + _integers(_NULL)
-
-
-def _text(text: str) -> bytes:
-    data = text.replace("\0", " ").encode(errors="replace")
-    return _integers(_TEXT | _UTF8, len(data)) + data
-
-
-def _integers(*values: int) -> bytes:
-    return struct.pack(f">{len(values)}i", *values)

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from grading.course.errors import Unreadable
+from grading.course.archives import ARCHIVE
+from grading.course.listed import Upload
 from grading.course.sources import Source, is_code, read_source
-from grading.course.uploads import ARCHIVE, Upload, listing, read_files
+from grading.course.uploads import listing, read_files
+from grading.errors import Unreadable
 
 
 def is_one_work(entries: Iterable[list[Upload]], wanted: frozenset[str]) -> bool:

@@ -3,23 +3,26 @@
 Names are found by pattern and not by parsing, since the file may well have a syntax error.
 """
 
+import io
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath, PurePosixPath
 
-from grading.course.assignment import Language
-from grading.course.errors import Unreadable
-from grading.course.notebooks import markdown_code, notebook_cells
-from grading.submission import Cell, imported_names
+from grading.course.notebooks import markdown_code, notebook_cells, require_short
+from grading.errors import Unreadable
+from grading.records import Language
+from grading.submission import Cell
 
 SUFFIXES = (".py", ".ipynb", ".R", ".Rmd", ".qmd")
-LONGEST_CODE = 2_000_000
 
 _DEFINITION = {
     "python": re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *= *lambda\b)", re.MULTILINE),
     "r": re.compile(r"^[ \t]*([\w.]+) *(?:<-|=)\s*(?:function\b|\\\()", re.MULTILINE),
 }
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import|import[ \t]([^#;\n]+))", re.M
+)
 _SOURCED = re.compile(r"""\bsource\((?:file *= *)?["']([^"']+)["']""")
 _STUB = re.compile(r"""raise NotImplementedError|stop\("Not written yet""")
 
@@ -51,28 +54,36 @@ class Source:
         if self.language == "r":
             paths = (PurePosixPath(path).parts for path in _SOURCED.findall(self.text))
             return frozenset(parts[0] for parts in paths if parts)
-        modules = imported_names(self.text)
+        modules = _imported_names(self.text)
         return frozenset([*modules, *(f"{module}.py" for module in modules)])
 
 
 def is_code(name: PurePath) -> bool:
-    return name.suffix.lower() in map(str.lower, SUFFIXES)
+    return _form(name) in map(str.lower, SUFFIXES)
 
 
 def read_source(name: PurePosixPath, content: bytes) -> Source:
     # A stray Latin-1 accent in a comment is no reason to withhold a grade.
-    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
     if "\0" in text:
         raise Unreadable(f"{name} is not plain text. Save it with the UTF-8 encoding.")
-    language: Language
-    match name.suffix.lower():
-        case ".ipynb":
-            language, cells = notebook_cells(str(name), text)
-        case ".rmd" | ".qmd":
-            language, code = markdown_code(text)
-            cells = [Cell(str(name), code)]
-        case suffix:
-            language, cells = "r" if suffix == ".r" else "python", [Cell(str(name), text)]
-    if sum(len(cell.source) for cell in cells) > LONGEST_CODE:
-        raise Unreadable(f"{name} has more than {LONGEST_CODE:,} characters of code, the limit.")
-    return Source(name, language, tuple(cells))
+    if _form(name) == ".ipynb":
+        language, cells = notebook_cells(str(name), text)
+        return Source(name, language, tuple(cells))
+    require_short(str(name), len(text))
+    if _form(name) in (".rmd", ".qmd"):
+        language, text = markdown_code(text)
+    else:
+        language = "r" if _form(name) == ".r" else "python"
+    return Source(name, language, (Cell(str(name), text),))
+
+
+def _form(name: PurePath) -> str:
+    """Browsers and editors add a suffix of their own, as in hw.ipynb.json or hw.py.txt."""
+    return PurePath(re.sub(r"\.(txt|json)$", "", name.name.lower())).suffix
+
+
+def _imported_names(source: str) -> set[str]:
+    """The top-level modules that Python source imports. It need not parse."""
+    listed = (item for found in _IMPORT.findall(source) for item in "".join(found).split(","))
+    return {name[0] for item in listed if (name := re.search(r"\w+", item))}

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from grading.contract import TASKS
-from grading.course.assignment import Language, Shape
 from grading.course.outlines import Definition, Offer, outline
 from grading.course.sources import Source
+from grading.records import Language
+from grading.shape import Shape
 
 DEFINITIONS_SHOWN = 12
 

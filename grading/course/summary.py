@@ -1,5 +1,6 @@
 """What the class as a whole got right and wrong."""
 
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,7 +8,10 @@ from collections.abc import Mapping, Sequence
 from grading.contract import TASKS
 from grading.course.records import ClassSummary, CommonMistake, Graded, ScoreBin, TaskSummary
 from grading.mistakes import CATALOGUE
+from grading.mistakes.mistake import Mistake
 from grading.records import SubmissionResult, TaskResult
+
+_NOT_INSTALLED = re.compile(r"(?:No module named '|there is no package called .)([\w.]+)")
 
 
 def summarise(graded: Sequence[Graded], points: Mapping[str, float] | None) -> ClassSummary:
@@ -29,6 +33,7 @@ def summarise(graded: Sequence[Graded], points: Mapping[str, float] | None) -> C
         distribution=_distribution(scores, sum(points.values())),
         tasks=tuple(_task(name, worth, by_task[name]) for name, worth in points.items()),
         mistakes=_mistakes(results),
+        lacking=tuple(sorted({name for result in results for name in _lacking(result)})),
     )
 
 
@@ -46,13 +51,25 @@ def _task(name: str, worth: float, results: list[TaskResult]) -> TaskSummary:
 
 def _mistakes(results: list[SubmissionResult]) -> tuple[CommonMistake, ...]:
     """A student counts once for a mistake, however many tasks it reaches."""
-    students, tasks = Counter[str](), defaultdict(set)
+    students, made_in = Counter[str](), defaultdict(list)
     for result in results:
-        made = [(t.mistake, t.task) for t in result.tasks if t.mistake and t.status != "carried"]
-        students.update({mistake for mistake, _ in made})
-        for mistake, task in made:
-            tasks[mistake].add(task)
-    return tuple(
-        CommonMistake(id, CATALOGUE[id].says, CATALOGUE[id].claim, tuple(sorted(tasks[id])), count)
-        for id, count in sorted(students.items(), key=lambda item: (-item[1], item[0]))
-    )
+        charged = [task for task in result.tasks if task.status != "carried"]
+        students.update({task.mistake for task in charged if task.mistake})
+        for task in charged:
+            made_in[task.mistake].append(task)
+    ranked = sorted(students, key=lambda id: (-students[id], id))
+    return tuple(_common(CATALOGUE[id], made_in[id], students[id]) for id in ranked)
+
+
+def _common(mistake: Mistake, made_in: list[TaskResult], students: int) -> CommonMistake:
+    tasks = tuple(sorted({task.task for task in made_in}))
+    theory = made_in[0].theory if mistake.claim else None
+    return CommonMistake(mistake.id, mistake.says, mistake.claim, theory, tasks, students)
+
+
+def _lacking(result: SubmissionResult) -> list[str]:
+    errors = [task.message for task in result.tasks if task.status == "error"]
+    # R says only that it cannot find a function. The package was missed earlier, at library().
+    if any("could not find function" in message for message in errors):
+        errors += (note.message for note in result.notes)
+    return _NOT_INSTALLED.findall("\n".join(errors))

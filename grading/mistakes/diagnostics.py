@@ -71,27 +71,27 @@ MISTAKES = (
     ),
     Mistake(
         "durbin-watson-of-y",
-        "ar1-remedies",
+        "ar1-effects",
         "You took the differences of y; the Durbin–Watson statistic is made of residuals.",
         {"durbin_watson": lambda w: np.sum(np.diff(w.y) ** 2) / (w.y @ w.y)},
         {"durbin_watson": lambda w: np.sum(np.diff(w.y) ** 2) / w.sse},
     ),
     Mistake(
         "durbin-watson-approximation",
-        "ar1-remedies",
+        "ar1-effects",
         "You used 2(1 − r), which only approximates the statistic Σ(eₜ − eₜ₋₁)²/Σeₜ².",
         {"durbin_watson": lambda w: 2 - 2 * w.residuals[1:] @ w.residuals[:-1] / w.sse},
         {"durbin_watson": lambda w: 2 - 2 * np.corrcoef(w.residuals[1:], w.residuals[:-1])[0, 1]},
     ),
     Mistake(
         "durbin-watson-wraps",
-        "ar1-remedies",
+        "ar1-effects",
         "You paired the first residual with the last; there are only n − 1 differences.",
         {"durbin_watson": lambda w: np.sum((w.residuals - np.roll(w.residuals, 1)) ** 2) / w.sse},
     ),
     Mistake(
         "durbin-watson-short-denominator",
-        "ar1-remedies",
+        "ar1-effects",
         "Your denominator leaves out one residual; it sums all n squares.",
         {
             "durbin_watson": lambda w: (

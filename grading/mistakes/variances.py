@@ -106,6 +106,13 @@ MISTAKES = (
         {"sums_of_squares": lambda w: (w.sst, w.sse, w.ssr), "r_squared": lambda w: w.sse / w.sst},
     ),
     Mistake(
+        "sums-in-another-order",
+        "sst-decomposition",
+        "Your three sums are right, but the task asks for them in the order SST, SSR, SSE.",
+        {"sums_of_squares": lambda w: (w.sse, w.ssr, w.sst)},
+        {"sums_of_squares": lambda w: (w.ssr, w.sse, w.sst)},
+    ),
+    Mistake(
         "adjusted-r-squared",
         "sst-decomposition",
         "You computed the adjusted R²; the plain R² is 1 − SSE/SST.",

@@ -21,18 +21,20 @@ from grading.worker.serve import serve
 
 
 def main() -> None:
-    """Entry point. The arguments are a socket's descriptor, then modules to import at once.
+    """Entry point. The argument is a socket's descriptor, and each order a line of JSON on stdin.
 
-    Each order is a line of JSON on stdin, and is answered with a number on the socket: the new
-    worker's pid, or the exit status of the one that was to be reaped.
+    An order to fork or reap is answered on the socket, with the worker's pid or exit status.
     """
     control = socket.socket(fileno=int(sys.argv[1]))
-    _preload(sys.argv[2:])
     np.linalg.inv(np.eye(200) @ np.eye(200))  # BLAS takes its buffers before memory is limited.
+    gc.disable()  # Imports leave little garbage, and looking for it slows them.
     for line in sys.stdin.buffer:
         order = json.loads(line)
-        answer = _reap(order["reap"]) if "reap" in order else _fork(order, control)
-        control.sendall(b"%d\n" % answer)
+        if "preload" in order:
+            _preload(order["preload"])
+        else:
+            answer = _reap(order["reap"]) if "reap" in order else _fork(order, control)
+            control.sendall(b"%d\n" % answer)
     os._exit(0)
 
 
@@ -40,31 +42,30 @@ def _preload(modules: list[str]) -> None:
     for module in modules:
         with suppress(ImportError):  # The student is told when their own import fails.
             importlib.import_module(module)
-    gc.freeze()  # Or each worker's first collection would copy every page.
 
 
 def _fork(order: dict[str, Any], control: socket.socket) -> int:
     pipes = socket.recv_fds(control, 1, 2)[1]
-    _preload(order["preload"])
-    bind = importlib.import_module(order["adapter"]).bind
+    gc.freeze()  # Or each worker's first collection would copy every page.
     pid = os.fork()
     if pid == 0:
         control.close()
-        _work(order, pipes, bind)
+        _work(order, pipes)
     for pipe in pipes:
         os.close(pipe)
     return pid
 
 
-def _work(order: dict[str, Any], pipes: list[int], bind: Any) -> NoReturn:
+def _work(order: dict[str, Any], pipes: list[int]) -> NoReturn:
     try:
+        gc.enable()
         os.setpgid(0, 0)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.chdir(order["policy"]["folder"])
         os.environ.update(order["environment"])
         tempfile.tempdir = None
         confine(order["policy"])
-        serve(pipes[0], pipes[1], bind)
+        serve(pipes[0], pipes[1])
     finally:
         os._exit(1)
 

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import copy
+import dis
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grading.worker.bans import Disallowed
@@ -23,6 +24,7 @@ Problem = dict[str, Any]
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _HINTS = {
     EOFError: "Nobody can type an answer to input() while your code is graded.",
+    FileNotFoundError: "The grader brings its own data, so the tasks need no file of yours.",
     SystemExit: "Your code asked Python to exit.",
     MemoryError: "Your code needed more memory than the limit allows.",
     PermissionError: "Graded code can use its own folder, but no other file, program or network.",
@@ -79,6 +81,14 @@ class Program(Loader):
         hints = [hint for kind, hint in _HINTS.items() if isinstance(error, kind)]
         sentence = f"{type(error).__name__}: {text[:500]}".rstrip(": .") + "."
         return {"status": "error", "message": " ".join([sentence, *hints]), "place": place}
+
+    def outside_variables(self, name: str) -> list[str]:
+        """The data that a function takes from the top level, and not from its arguments."""
+        function = vars(self.main).get(name)
+        if not isinstance(function, FunctionType):
+            return []
+        data = {key for key, value in function.__globals__.items() if not _is_code(value)}
+        return sorted(_globals_read(function.__code__) & {*data, *self.lost} - self.meant_as_code)
 
     def find_spec(self, name: str, path: Any, target: object = None) -> ModuleSpec | None:
         folders = [entry for entry in path or sys.path if self._holds(entry)]
@@ -144,6 +154,11 @@ def _bound(statement: ast.stmt) -> list[str]:
         return [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
     names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def _globals_read(code: CodeType) -> set[str]:
+    own = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    return own.union(*(_globals_read(each) for each in code.co_consts if type(each) is CodeType))
 
 
 def _is_code(value: object) -> bool:

@@ -1,35 +1,35 @@
 """Answer the grader's requests: load the submission, then call its functions."""
 
+import builtins
 import faulthandler
-import importlib
-import io
 import json
 import os
 import random
 import signal
 import sys
 import warnings
-from collections.abc import Callable
 from itertools import count
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from grading.worker import wire
-from grading.worker.bans import ban
+from grading.worker.bans import Forbidden, ban
+from grading.worker.binding import Binder, Function
 from grading.worker.loading import Problem, Program
+from grading.worker.returned import NotNumbers, as_numbers, named_parts
 
 
 def main() -> None:
-    """Entry point where there is no fork server. The argument names the module with `bind`."""
+    """Entry point where there is no fork server."""
     requests, replies = os.dup(0), os.dup(1)
     with open(os.devnull, "r+b") as nothing:
         for descriptor in (0, 1):
             os.dup2(nothing.fileno(), descriptor)
-    serve(requests, replies, importlib.import_module(sys.argv[1]).bind)
+    serve(requests, replies)
 
 
-def serve(requests: int, replies: int, bind: Callable[..., Callable[..., Any]]) -> None:
+def serve(requests: int, replies: int) -> None:
     # When the interpreter crashes or is told to stop, its last words give the student's line.
     faulthandler.enable(replies, all_threads=False)
     if sys.platform != "win32":
@@ -37,53 +37,60 @@ def serve(requests: int, replies: int, bind: Callable[..., Callable[..., Any]]) 
     warnings.simplefilter("ignore")
     random.seed(0)
     np.random.seed(0)
-    sys.stdout = sys.stderr = _Discard()
     sys.argv = ["submission"]
-    with open(requests, "rb") as inbox, open(replies, "wb") as outbox:
-        worker = _Worker(outbox, bind, json.loads(inbox.readline()))
+    vars(builtins)["display"] = lambda *shown, **options: None  # In Jupyter it needs no import.
+    with (
+        open(requests, "rb") as inbox,
+        open(replies, "wb") as outbox,
+        open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere,
+    ):
+        sys.stdout = sys.stderr = nowhere
+        worker = _Worker(outbox, json.loads(inbox.readline()))
         worker.load()
         for line in inbox:
             worker.call(json.loads(line))
 
 
-class _Discard(io.TextIOWrapper):
-    def __init__(self) -> None:
-        super().__init__(open(os.devnull, "wb"), encoding="utf-8", errors="replace")  # noqa: SIM115
-
-
 class _Worker:
-    def __init__(self, outbox: BinaryIO, bind: Callable[..., Any], order: dict[str, Any]) -> None:
-        self._outbox, self._bind, self._order = outbox, bind, order
+    def __init__(self, outbox: BinaryIO, order: dict[str, Any]) -> None:
+        self._outbox, self._order = outbox, order
         self._numbers = count()
-        self._functions: dict[str, Callable[..., Any]] = {}
+        self._functions: dict[str, Function] = {}
         self._loading = True
         ban(order["banned"])
         self._program = Program(self._may_run)
 
     def load(self) -> None:
         self._send(ready=True)
+        program, tasks = self._program, self._order["tasks"]
         cells = [(cell["label"], cell["source"]) for cell in self._order["cells"]]
-        self._program.run(cells, self._program.main)
-        unavailable = {task: why for task in self._order["tasks"] if (why := self._find(task))}
+        program.run(cells, program.main)
+        unavailable = {task: why for task in tasks if (why := self._find(task))}
+        outside = {task: program.outside_variables(task) for task in tasks}
         self._loading = False
-        self._send(done=True, notes=self._program.notes, unavailable=unavailable)
+        self._send(done=True, notes=program.notes, unavailable=unavailable, outside=outside)
 
     def call(self, request: dict[str, Any]) -> None:
-        function = self._functions[request["task"]]
         for case in request["cases"]:
-            arguments = [wire.unpack(v) if isinstance(v, dict) else v for v in case.values()]
             try:
-                self._send(value=wire.as_numbers(function(*arguments)))
+                self._send(value=self._answer(request["task"], case))
             except BaseException as error:
                 self._send(problem=self._describe(error))
                 self._send(done=True, restart=isinstance(error, MemoryError))
                 return
         self._send(done=True)
 
+    def _answer(self, task: str, case: dict[str, Any]) -> wire.Array:
+        arrays = {name: wire.unpack(each) for name, each in case.items() if isinstance(each, dict)}
+        value = self._functions[task](case | arrays)
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot and not isinstance(pyplot, Forbidden):
+            pyplot.close("all")  # Or a plot in each call would in time use up the memory.
+        return as_numbers(named_parts(value, self._order["contract"][task]["parts"]))
+
     def _find(self, task: str) -> Problem | None:
         try:
-            namespace = vars(self._program.main)
-            self._functions[task] = self._bind(namespace, task, self._order["options"])
+            self._functions[task] = Binder(vars(self._program.main), self._order).bind(task)
         except LookupError as error:
             if task in self._program.meant_as_code and task in self._program.lost:
                 return self._program.lost[task]
@@ -93,7 +100,7 @@ class _Worker:
         return None
 
     def _describe(self, error: BaseException) -> Problem:
-        if isinstance(error, wire.NotNumbers):
+        if isinstance(error, NotNumbers):
             hint = " Is a return statement missing?" if str(error) == "None" else ""
             message = f"Your function returned {error}, where numbers were expected.{hint}"
             return {"status": "error", "message": message}

@@ -30,7 +30,7 @@ def split(source: str, label: str) -> tuple[list[ast.stmt], list[Broken]]:
     lines = source.replace("\0", " ").split("\n")
     try:
         return ast.parse("\n".join(lines), label).body, []
-    except SyntaxError:
+    except (SyntaxError, RecursionError, MemoryError):
         broken = list(_blank_broken(lines, 0, len(lines), "", label))
     return ast.parse("\n".join(lines), label).body, broken
 
@@ -104,6 +104,8 @@ def _error(lines: list[str], first: int, last: int, margin: str, label: str) -> 
         ast.parse(opening + "\n" * first + "\n".join(lines[first:last]) + "\n", label)
     except SyntaxError as error:
         return error
+    except (RecursionError, MemoryError):
+        return SyntaxError("this is nested too deeply", (label, first + 1, 1, None))
     return None
 
 

@@ -11,18 +11,17 @@ from pathlib import Path
 from typing import Any
 
 from grading.course.assignment import Assignment
-from grading.course.errors import Unreadable
-from grading.course.gradebooks import points
+from grading.course.gradebooks.cells import points
 from grading.course.marker import Marker
 from grading.course.records import Student
 from grading.course.uploads import Files, listing, read_files
-from grading.errors import GradingError
-from grading.records import SubmissionResult, TaskResult
+from grading.errors import GradingError, Unreadable
+from grading.records import Language, SubmissionResult, TaskResult
 from grading.sandbox import obstacle
 from grading.visibility import open_to_all
 from hatlab.assignment.file import AssignmentFile
 from hatlab.errors import InputError
-from reports.feedback_text import task_text, text
+from reports.feedback_text import note_text, task_text, text
 
 # 26 tasks of this length, at JSON's worst of 12 bytes a character, fit PrairieLearn's 1 MB.
 LONGEST_TEXT = 2800
@@ -72,7 +71,7 @@ def _gradescope(final: SubmissionResult, public: SubmissionResult) -> Results:
             "score": task.score,
             "max_score": task.max_score,
             "status": "passed" if task.status in ("passed", "carried") else "failed",
-            "output": task_text(task),
+            "output": task_text(task, final.language),
             "output_format": "text",
             "visibility": "after_published",
         }
@@ -97,15 +96,12 @@ def _prairielearn(final: SubmissionResult, public: SubmissionResult) -> Results:
             "name": task.task,
             "points": task.score,
             "max_points": task.max_score,
-            "message": _seen_at_once(task, shown)[:LONGEST_TEXT],
+            "message": _seen_at_once(task, shown, final.language)[:LONGEST_TEXT],
         }
         for task, shown in zip(final.tasks, public.tasks, strict=True)
     ]
     total = f"{points(final.score)} of {points(final.max_score)} points on the final cases."
-    notes = [
-        f"{n.place.file}, line {n.place.line}: {n.message}" if n.place else n.message
-        for n in public.notes
-    ]
+    notes = map(note_text, public.notes)
     return {
         "gradable": True,
         "score": min(1.0, (final.score or 0) / final.max_score),
@@ -114,10 +110,11 @@ def _prairielearn(final: SubmissionResult, public: SubmissionResult) -> Results:
     }
 
 
-def _seen_at_once(final: TaskResult, public: TaskResult) -> str:
+def _seen_at_once(final: TaskResult, public: TaskResult, language: Language) -> str:
+    feedback = task_text(public, language)
     if final.status == public.status:
-        return task_text(public)
-    return f"On the final cases: {final.status}. On the public cases:\n{task_text(public)}"
+        return feedback
+    return f"On the final cases: {final.status}. On the public cases:\n{feedback}"
 
 
 def _unreadable(system: str, reason: str) -> Results:

@@ -1,5 +1,6 @@
 """`hatlab assignment new` and `hatlab assignment export`."""
 
+import fnmatch
 import json
 import os
 import secrets
@@ -19,9 +20,10 @@ from grading.course.handout import handout
 from grading.course.starters import starter_text
 from grading.course.wheel import wheel, wheel_name
 from grading.settings import Limits
-from hatlab.assignment.file import FILE_NAME, SEED_NAME, AssignmentFile, Keys
+from hatlab.assignment.file import FILE_NAME, AssignmentFile
+from hatlab.assignment.keys import SEED_NAME, Keys
 from hatlab.errors import InputError
-from hatlab.output import write_files
+from hatlab.output import remove_stale, require_writable, write_files
 from hatlab.result import Result
 from hatlab.toml_files import suggestion, validate
 from reports import classroom_handout
@@ -102,8 +104,8 @@ def export(
         raise InputError(f"Cannot export to {to}. {suggestion(to, get_args(Destination))}")
     source = AssignmentFile.read(Path(file))
     if to == "students":
-        folder, contents = source.path.parent / STUDENTS, _for_students(source)
-        steps = [f"Give students the folder {folder}. Nothing in it is private."]
+        folder = source.path.parent / STUDENTS
+        contents, steps = _for_students_folder(source, folder)
     elif to == "gradescope":
         folder = Path(out)
         contents, steps = _for_gradescope(source, folder)
@@ -149,6 +151,20 @@ def _for_students(source: AssignmentFile) -> Contents:
     starter = {words.starter: starter_text(words, assignment.starter)} if words.starter else {}
     page = classroom_handout.page(words)
     return {**starter, "handout.html": page, **source.portable(secret=None), wheel_name(): wheel()}
+
+
+def _for_students_folder(source: AssignmentFile, folder: Path) -> tuple[Contents, list[str]]:
+    """Instructors often add to the starter, and the rest can be remade all the same."""
+    contents = _for_students(source)
+    steps = [f"Give students the folder {folder}. Nothing in it is private."]
+    for starter in fnmatch.filter(contents, "starter.*"):
+        try:
+            require_writable(folder, [starter])
+        except InputError:
+            del contents[starter]
+            steps.insert(0, f"{folder / starter} has your edits, so see that it fits the tasks.")
+    remove_stale(folder, keep=contents, among=["*"])
+    return contents, steps
 
 
 def _private(source: AssignmentFile) -> Contents:

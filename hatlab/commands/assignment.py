@@ -26,7 +26,7 @@ def new(
     as_json: JsonOption = False,
     out: OutOption = DEFAULT_OUT,
 ) -> None:
-    """Write an assignment file, a private seed, a starter file and a handout."""
+    """Write an assignment, its seed, a starter and a handout."""
     from grading.contract import TASKS
     from hatlab.assignment import writing
 
@@ -51,7 +51,7 @@ def export(
     as_json: JsonOption = False,
     out: OutOption = DEFAULT_OUT,
 ) -> None:
-    """Build a Gradescope autograder, a PrairieLearn question, or the students' folder."""
+    """Export to Gradescope, PrairieLearn or students."""
     from hatlab.assignment import writing
 
     with refusing():

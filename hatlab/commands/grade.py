@@ -17,7 +17,7 @@ def grade(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="PATH...",
+            metavar="PATH",
             help="A script, notebook or R file; or a class: a folder, a download or many files.",
         ),
     ],
@@ -41,11 +41,10 @@ def grade(
     out: OutOption = DEFAULT_OUT,
 ) -> None:
     """Grade implementations of linear regression, and name their mistakes."""
-    from grading.errors import GradingError
     from hatlab import marking
 
     unsafe = consent(unsafe)
-    with refusing(GradingError), progress("Grading") as report:
+    with refusing(), progress("Grading") as report:
         result = marking.grade(
             *paths,
             assignment=assignment,

@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from grading.grader import Grader
+from grading.sandbox import Sandbox
 from grading.settings import Limits, Settings
 from grading.submission import Cell, Submission
 
@@ -16,9 +17,13 @@ OLS = "import numpy as np\ndef ols(X, y):\n    return np.linalg.lstsq(X, y, rcon
 TIGHT = Limits(seconds=0.5, memory_mb=200, disk_mb=2, processes=4)
 
 
+def new_grader(settings):
+    return Grader(settings, Sandbox(settings, consent=True))
+
+
 @cache
 def grader(**choices):
-    shared = Grader(Settings(**{"theorems": False} | choices), consent=True)
+    shared = new_grader(Settings(**{"theorems": False} | choices))
     atexit.register(shared.close)
     return shared
 

@@ -17,10 +17,11 @@ from grading.course import uploads
 from grading.course.assignment import Assignment
 from grading.course.choosing import choose
 from grading.course.downloads import opened
-from grading.course.errors import CourseError, Unreadable
+from grading.course.listed import Upload
 from grading.course.records import Student
-from grading.course.uploads import Upload, read_files
+from grading.course.uploads import read_files
 from grading.course.wheel import zipped
+from grading.errors import GradingError, Unreadable
 
 OLS = "def ols(X, y): ...\n"
 BOTH = OLS + "def sigma2(X, y): ...\n"
@@ -247,9 +248,9 @@ def test_archives_past_the_limits_are_unreadable(make, reason):
 
 
 def test_nothing_to_grade_is_refused(tmp_path):
-    with pytest.raises(CourseError, match="no submission"):
+    with pytest.raises(GradingError, match="no submission"):
         sorted_out(tmp_path)
-    with pytest.raises(CourseError, match="Download it again"):
+    with pytest.raises(GradingError, match="Download it again"):
         sorted_out(folder(tmp_path, {"a.tar.gz": "cut short"}) / "a.tar.gz")
 
 

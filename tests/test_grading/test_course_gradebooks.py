@@ -3,10 +3,13 @@ import io
 
 import pytest
 
-from grading.course.errors import CourseError
-from grading.course.gradebooks import CanvasSheet, MoodleSheet, csv_text, read_sheet
+from grading.course.gradebooks.canvas import CanvasSheet
+from grading.course.gradebooks.cells import csv_text
+from grading.course.gradebooks.moodle import MoodleSheet
+from grading.course.gradebooks.roster import read_sheet
 from grading.course.records import Graded, Student
 from grading.course.summary import summarise
+from grading.errors import GradingError
 from grading.records import SubmissionResult, TaskResult
 
 CANVAS = """\
@@ -52,7 +55,7 @@ def test_the_maximum_as_each_locale_writes_it(maximum):
 
 def test_scores_are_never_scaled_to_a_guess():
     sheet = read_sheet(rows(CANVAS.replace("Points Possible", "")), "export.csv")
-    with pytest.raises(CourseError, match="no Points Possible"):
+    with pytest.raises(GradingError, match="no Points Possible"):
         sheet.filled([graded("11", 3)], "Homework\xa01", 4)
 
 
@@ -101,7 +104,7 @@ def test_a_folder_named_by_id_login_or_name_finds_its_row(name):
     [("name,mark\na,1", "neither a Canvas"), (CANVAS.replace(",12,", ",11,"), "id 11 more than")],
 )
 def test_unusable_sheets(text, reason):
-    with pytest.raises(CourseError, match=reason):
+    with pytest.raises(GradingError, match=reason):
         read_sheet(rows(text), "sheet.csv")
 
 

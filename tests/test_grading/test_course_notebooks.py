@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from grading.course.errors import Unreadable
 from grading.course.notebooks import markdown_code, notebook_cells, plain_python
+from grading.errors import Unreadable
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from claims.implementation import ImplementationError
 from grading import sandbox
 from hatlab.cli import app
 from hatlab.errors import InputError
-from hatlab.marking import implementation, read_submission
+from hatlab.marking import implementation
 from reports import feedback, feedback_text
 
 X = np.vander(np.arange(7.0), 2, increasing=True)
@@ -57,7 +57,7 @@ def test_the_example_gets_its_feedback_as_text_json_and_a_page(run, tmp_path):
     ]
     page = (tmp_path / "hatlab-report/index.html").read_text(encoding="utf-8")
     for shown in (outcome.stderr, page):
-        for words in ("You divided SSE by n", "line 37", "hatlab verify variance-unbiased"):
+        for words in ("You divided SSE by n", "line 37", "An unbiased estimate of the error"):
             assert words in shown
 
 
@@ -104,15 +104,13 @@ def test_without_isolation_it_needs_a_yes_or_the_flag(
 
 
 def test_helpers_come_along_but_a_neighbours_answers_do_not(script):
-    script("import deeper", "helpers.py")
-    script("", "deeper.py")
-    script("", "unused.py")
-    script(OLS, "classmate.py")
-    submission, (note,) = read_submission(
-        script("import os, helpers as h\nfrom classmate import *")
-    )
-    assert set(submission.files) == {"helpers.py", "deeper.py"}
-    assert "classmate.py was not loaded" in note.message
+    script("from deeper import np", "helpers.py")
+    script("import numpy as np", "deeper.py")
+    script("def sigma2(X, y): ...", "classmate.py")
+    source = "import os, helpers as h\nfrom classmate import *\nnp = h.np\n"
+    marked = hatlab.grade(script(source + OLS.partition("\n")[2]), unsafe=True)
+    assert (marked.score, marked.max_score) == (1, 1)
+    assert "classmate.py was not loaded" in marked.result.notes[0].message
 
 
 def test_the_python_interface_returns_the_marks(script):
@@ -131,8 +129,9 @@ def test_a_students_text_stays_text_on_the_page():
 def test_the_printed_input_is_python_and_is_exactly_the_case():
     for task in grade("def gls(X, y, Sigma): return y\ndef robust_se(X, y, kind): return y").tasks:
         namespace = {}
-        exec(feedback_text.inputs(task.example), {}, namespace)
-        assert namespace == task.example.arguments
+        exec("\n".join(feedback_text.inputs(task.example, "python")), {"np": np}, namespace)
+        assert isinstance(namespace["X"], np.ndarray)
+        np.testing.assert_equal(namespace, task.example.arguments)
 
 
 def test_an_implementation_gives_the_contracts_shapes_singly_and_in_blocks():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from oracle_kit import OLS, TIGHT, grade, grader, statuses, submission
+from oracle_kit import OLS, TIGHT, grade, grader, new_grader, statuses, submission
 
 from grading import sandbox
 from grading.errors import ConsentNeeded, GradingError
@@ -238,7 +238,7 @@ def test_any_command_can_be_confined(tmp_path, grades):
     folder, script = tmp_path / "work", tmp_path / "script.sh"
     folder.mkdir()
     script.write_text(f"echo own > file; cat file; cat {grades} || echo refused")
-    with closing(sandbox.Sandbox(TIGHT)) as box:
+    with closing(sandbox.Sandbox(Settings(limits=TIGHT))) as box:
         process = box.launch(["sh", str(script)], folder, readable=[script])
         assert process.replies.read().split() == [b"own", b"refused"]
         assert process.close() == 0
@@ -247,7 +247,7 @@ def test_any_command_can_be_confined(tmp_path, grades):
 @isolating
 def test_a_command_that_starts_too_many_processes_is_ended_with_all_of_them(tmp_path):
     script = "for i in 1 2 3 4 5 6; do sleep 100 & echo $!; done; wait"
-    with closing(sandbox.Sandbox(TIGHT)) as box:
+    with closing(sandbox.Sandbox(Settings(limits=TIGHT))) as box:
         process = box.launch(["sh", "-c", script], tmp_path)
         exchange = Exchange(process, b"", TIGHT, first=True)
         process.close()
@@ -276,7 +276,7 @@ def test_files_of_a_submission_stay_inside_its_folder():
 def test_root_without_landlock_runs_the_code_as_nobody(grades, monkeypatch):
     monkeypatch.setattr(sandbox, "obstacle", lambda: "the kernel does not offer Landlock")
     grades.chmod(0o600)
-    with Grader(Settings(), consent=True) as fallback:
+    with new_grader(Settings()) as fallback:
         result = fallback.grade(submission(f"open('own', 'w')\nopen({str(grades)!r})\n{OLS}"))
     assert result.full_marks
     assert [(note.place.line, note.message[:15]) for note in result.notes] == [
@@ -307,7 +307,7 @@ def test_without_isolation_grading_and_its_limits_still_work(
     another_system, statement, limits, words
 ):
     source = f"""{OLS}print('{{"done": 1}}')\ndef leverage(X):\n  {statement}\n  while True: pass"""
-    with Grader(Settings(limits=limits), consent=True) as portable:
+    with new_grader(Settings(limits=limits)) as portable:
         result = portable.grade(submission(source))
     assert (result.score, result.isolated) == (1, False)
     assert words in result.tasks[1].message

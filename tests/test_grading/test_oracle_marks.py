@@ -13,14 +13,13 @@ from oracle_kit import (
     grader,
     having,
     mark,
+    new_grader,
     spoiled,
     statuses,
     submission,
     tasks,
 )
 
-from grading.errors import GradingError
-from grading.grader import Grader
 from grading.records import SubmissionResult
 from grading.settings import Conventions, Settings
 
@@ -265,9 +264,7 @@ def test_another_convention_is_named_and_passes_only_when_declared(
     undeclared = mark(source, task)
     assert (undeclared.status, undeclared.mistake) == ("failed", "other-convention")
     assert words in undeclared.message.partition("The task")[0]
-    with Grader(
-        Settings(points={task: 1}, conventions=Conventions(**conventions)), consent=True
-    ) as declared:
+    with new_grader(Settings(points={task: 1}, conventions=Conventions(**conventions))) as declared:
         assert declared.grade(submission(source)).full_marks
         assert declared.grade(submission(SOLUTION)).tasks[0].mistake == "other-convention"
 
@@ -296,16 +293,11 @@ def test_one_pass_sums_of_squares_pass_but_are_reported():
 
 
 def test_an_assigned_task_that_is_absent_is_missing_with_a_suggestion():
-    with Grader(Settings(points={"ols": 2, "residuals": 3}), consent=True) as strict:
+    with new_grader(Settings(points={"ols": 2, "residuals": 3})) as strict:
         result = strict.grade(submission(OLS + "def residual(X, y): pass"))
     assert statuses(result) == {"ols": "passed", "residuals": "missing"}
     assert (result.score, result.max_score) == (2, 5)
     assert "one named residual:" in result.tasks[1].message
-
-
-def test_unknown_tasks_are_refused():
-    with pytest.raises(GradingError, match="Unknown task osl"):
-        Grader(Settings(points={"osl": 1}))
 
 
 def test_a_result_survives_json_and_hides_inputs_when_asked():

@@ -21,11 +21,10 @@ from course_kit import (
 import hatlab
 from grading.course import checkpoint
 from grading.course.assignment import Assignment
-from grading.course.errors import CourseError
 from grading.course.marker import Marker
 from grading.course.records import Student
 from grading.course.wheel import zipped
-from hatlab.classes import grade_course
+from grading.errors import GradingError
 from hatlab.errors import InputError
 
 
@@ -98,7 +97,7 @@ def test_names_that_differ_only_in_case_or_punctuation_get_a_page_each(tmp_path)
 
 
 def test_the_same_seed_gives_the_same_results_with_any_number_of_workers(six, assignment):
-    one, two = (grade_course([six], assignment=assignment, workers=count) for count in (1, 2))
+    one, two = (hatlab.grade(six, assignment=assignment, workers=count) for count in (1, 2))
     assert [each["score"] for each in submissions(one)] == [4, 3] * 3
     assert one.files() == two.files()
 
@@ -109,8 +108,8 @@ def interrupt(folder, assignment, out, workers):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        grade_course(
-            [folder], assignment=assignment, out=out, progress=stop_after_three, workers=workers
+        hatlab.grade(
+            folder, assignment=assignment, out=out, progress=stop_after_three, workers=workers
         )
 
 
@@ -129,9 +128,9 @@ def test_resumes_after_an_interruption(tmp_path, six, assignment, marked, worker
     with (out / checkpoint.NAME).open("a") as file:
         file.write('\n{"format": 1, "key": "cut sh')
     marked.clear()
-    resumed = grade_course([six], assignment=assignment, out=out, workers=1)
+    resumed = hatlab.grade(six, assignment=assignment, out=out, workers=1)
     assert len(marked) == 3
-    assert resumed.files() == grade_course([six], assignment=assignment).files()
+    assert resumed.files() == hatlab.grade(six, assignment=assignment).files()
     resumed.save(out)
     assert not (out / checkpoint.NAME).exists()
 
@@ -146,7 +145,7 @@ def test_what_has_changed_since_is_graded_again(
     with (tmp_path / changed).open("a") as file:
         file.write("# changed")
     marked.clear()
-    grade_course([six], assignment=assignment, out=out, workers=1)
+    hatlab.grade(six, assignment=assignment, out=out, workers=1)
     assert len(marked) == regraded
 
 
@@ -158,22 +157,22 @@ def test_stored_checkpoint_opens_and_a_newer_one_is_refused(tmp_path):
     )
     assert (recalled.result.score, recalled.result.max_score) == (1, 2)
     write(tmp_path, {checkpoint.NAME: text.replace('"format": 1', '"format": 2')})
-    with pytest.raises(CourseError, match="newer hatlab"):
+    with pytest.raises(GradingError, match="newer hatlab"):
         checkpoint.Checkpoint(tmp_path, Assignment())
 
 
 def test_an_edited_gradebook_is_refused_before_any_grading(tmp_path, six, marked):
     write(out := tmp_path / "out", {"grades.csv": "the instructor's own"})
     with pytest.raises(InputError, match="left as it is"):
-        grade_course([six], out=out)
+        hatlab.grade(six, out=out)
     assert marked == []
 
 
 def test_results_saved_among_the_submissions_are_no_student(six):
     write(six / "results", {"feedback/student-0.html": ""})
-    assert len(submissions(grade_course([six], out=six / "results"))) == 6
+    assert len(submissions(hatlab.grade(six, out=six / "results"))) == 6
 
 
 def test_another_courses_roster_is_refused(six):
     with pytest.raises(InputError, match="Nobody in"):
-        grade_course([six], roster=EXAMPLES / "canvas-gradebook.csv")
+        hatlab.grade(six, roster=EXAMPLES / "canvas-gradebook.csv")

@@ -93,6 +93,22 @@ record <- function(failure, name) {
   if (length(name) == 1) lost[[name]] <<- failure
 }
 
+# The data that a function takes from the top level, and not from its arguments.
+outside_variables <- function(name) {
+  theirs <- globalenv()[[name]]
+  if (typeof(theirs) != "closure") return(list())
+  own <- c(names(formals(theirs)), local_names(body(theirs)))
+  data <- setdiff(c(names(globalenv()), names(lost)), names(definitions))
+  as.list(sort(intersect(setdiff(all.vars(body(theirs)), own), data)))
+}
+
+local_names <- function(code) {
+  if (!is.call(code)) return(NULL)
+  counter <- if (identical(code[[1]], quote(`for`))) as.character(code[[2]])
+  parameters <- if (identical(code[[1]], quote(`function`))) names(code[[2]])
+  c(assigned_name(code), counter, parameters, unlist(lapply(as.list(code), local_names)))
+}
+
 # A trial such as `residuals <- residuals(X, y)` must not take the function away.
 restore_definitions <- function() {
   for (name in names(definitions)) {
@@ -149,6 +165,7 @@ stand_ins <- list(
   quit = function(...) stop("Your code asked R to quit.", call. = FALSE),
   q = function(...) stop("Your code asked R to quit.", call. = FALSE),
   install.packages = function(...) invisible(),
+  View = function(...) invisible(),
   closeAllConnections = function() invisible(),
   source = function(file, local = FALSE, ...) {
     if (grading || !is.character(file)) return(base::source(file, local = local, ...))

@@ -40,6 +40,15 @@ json_array <- function(values) {
   `class<-`(text, "json")
 }
 
+# The field that each pattern names or, unless each names exactly one, the value itself.
+named_parts <- function(value, patterns) {
+  if (length(patterns) == 0) return(value)
+  fields <- if (is.matrix(value) && !is.null(colnames(value))) asplit(value, 2) else value
+  words <- gsub("[^[:alnum:]]", "", tolower(names(fields)))
+  found <- lapply(sprintf("^(%s)$", unlist(patterns)), grep, words)
+  if (all(lengths(found) == 1)) as.list(fields)[unlist(found)] else value
+}
+
 # Any ordinary container of numbers, as a vector or a matrix.
 as_numbers <- function(value) {
   if (inherits(value, "htest")) value <- list(value$statistic, value$p.value)

@@ -15,20 +15,23 @@ load_submission <- function() {
   set.seed(0)
   options(device = function(...) grDevices::pdf(NULL), keep.parse.data = FALSE)
   attach(stand_ins, name = "hatlab", warn.conflicts = FALSE)
-  for (name in order$options$forbidden) ban(name)
+  for (name in order$banned) ban(name)
   for (cell in order$cells) load_text(cell$label, strsplit(cell$source, "\n", fixed = TRUE)[[1]])
   restore_definitions()
   for (task in order$tasks) {
     failure <- attempt(functions[[task]] <<- bind(task))
     if (!is.null(failure)) functions[[task]] <<- failure
   }
-  send(done = TRUE, notes = notes, unavailable = Filter(Negate(is.function), functions))
+  outside <- sapply(unlist(order$tasks), outside_variables, simplify = FALSE)
+  unavailable <- Filter(Negate(is.function), functions)
+  send(done = TRUE, notes = notes, unavailable = unavailable, outside = outside)
   grading <<- TRUE
 }
 
 call_task <- function(request) {
   # Compiling takes longer than it saves on cases this small, unless the method is iterative.
   if (request$task == "lasso") compiler::enableJIT(3)
+  offence <<- NULL
   for (case in request$cases) {
     failure <- attempt(value <- json_array(functions[[request$task]](case)))
     if (!is.null(offence)) failure <- offence

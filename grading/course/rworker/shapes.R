@@ -3,10 +3,11 @@
 
 # A function of one case, or a problem if the code for the task is not there.
 bind <- function(task) {
-  mapped <- order$options$calls[[task]]
+  mapped <- order$shape$calls[[task]]
   theirs <- if (is.null(mapped)) by_name(task) else by_mapping(mapped)
   if (!is.function(theirs)) return(theirs)
-  function(case) intercept_first(as_numbers(theirs(their_arguments(case))), task)
+  parts <- order$contract[[task]]$parts
+  function(case) as_numbers(named_parts(theirs(their_arguments(case)), parts))
 }
 
 absent <- function(name, message) {
@@ -36,7 +37,7 @@ call_by_reference <- function(task, arguments) {
 
 by_mapping <- function(mapped) {
   code <- parse(text = mapped, keep.source = FALSE)
-  setup <- parse(text = order$options$setup, keep.source = FALSE)
+  setup <- parse(text = order$shape$setup, keep.source = FALSE)
   assigned <- unlist(lapply(setup, assigned_name))
   if (any(all.names(code) %in% assigned)) code <- c(setup, code)
   for (name in setdiff(called_names(code), assigned)) {
@@ -56,7 +57,7 @@ called_names <- function(code) {
 
 # The same case as y ~ x1 + x2 + ..., with a stand-in for y where the task has none.
 as_model <- function(arguments) {
-  has_ones <- order$options$adds_intercept == "no"
+  has_ones <- order$shape$adds_intercept == "no"
   predictors <- if (has_ones) arguments$X[, -1, drop = FALSE] else arguments$X
   labels <- sprintf("x%d", seq_len(ncol(predictors)))
   colnames(predictors) <- labels
@@ -77,23 +78,14 @@ as_frame <- function(values) {
 
 their_arguments <- function(case) {
   k <- ncol(case$X)
-  added <- order$options$adds_intercept
+  added <- order$shape$adds_intercept
   position <- if (added == "last") c(k, seq_len(k - 1)) else seq_len(k)
   for (name in intersect(c("j", "drop"), names(case))) {
     case[[name]] <- position[unlist(case[[name]]) + 1]
   }
   if ("a" %in% names(case)) case[["a"]][position] <- case[["a"]]
-  if (order$options$column_y && !is.null(case$y)) case$y <- matrix(case$y)
+  if (order$shape$column_y && !is.null(case$y)) case$y <- matrix(case$y)
   if (added != "no") case$X <- case$X[, -1, drop = FALSE]
   if (added != "no" && !is.null(case$x0)) case$x0 <- case$x0[-1]
   case
-}
-
-intercept_first <- function(values, task) {
-  by_coefficient <- unlist(order$options$shapes[[task]]) == "k"
-  if (order$options$adds_intercept != "last" || !any(by_coefficient)) return(values)
-  rotated <- function(k) c(k, seq_len(k - 1))
-  if (!is.matrix(values)) return(values[rotated(length(values))])
-  columns <- if (all(by_coefficient)) rotated(ncol(values)) else TRUE
-  values[rotated(nrow(values)), columns, drop = FALSE]
 }

@@ -1,0 +1,49 @@
+"""Recognise the instructor's own sheet."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+from grading.course.gradebooks.canvas import CanvasSheet
+from grading.course.gradebooks.cells import Row
+from grading.course.gradebooks.moodle import MoodleSheet
+from grading.course.gradebooks.sheet import Sheet
+from grading.errors import GradingError
+
+MOST_ROWS = 100_000
+MOST_CELLS = 10_000_000
+
+
+def read_sheet(rows: Iterable[Row], name: str) -> Sheet:
+    """A Canvas gradebook or a Moodle grading worksheet. Rows above the header are dropped."""
+    table = _rectangular(rows, name)
+    for number, header in enumerate(table, 1):
+        if CanvasSheet.is_header(header):
+            return _checked(CanvasSheet(header, table[number:]), name)
+        if number < len(table) and MoodleSheet.is_header(header, table[number]):
+            width = max(column for column, heading in enumerate(header, 1) if heading)
+            body = [row[:width] for row in table[number:]]
+            return _checked(MoodleSheet(header[:width], body), name)
+    raise GradingError(
+        f"{name} is neither a Canvas gradebook (Grades, Export) nor a Moodle grading worksheet "
+        "(Download grading worksheet). Give the file as it was downloaded."
+    )
+
+
+def _rectangular(rows: Iterable[Row], name: str) -> list[Row]:
+    filled = list(islice(filter(any, rows), MOST_ROWS + 1))
+    width = max(map(len, filled), default=0)
+    if len(filled) > MOST_ROWS or len(filled) * width > MOST_CELLS:
+        raise GradingError(
+            f"{name} has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells, the limits."
+        )
+    return [row + [""] * (width - len(row)) for row in filled]
+
+
+def _checked(sheet: Sheet, name: str) -> Sheet:
+    counts = Counter(student.id for student in sheet.students)
+    if repeated := [id for id, count in counts.items() if count > 1]:
+        raise GradingError(
+            f"{name} lists the id {repeated[0]} more than once. Keep one of its rows."
+        )
+    return sheet
