@@ -12,6 +12,7 @@ import tomllib
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from benchmarks.mutation.forks import OUT_OF_TIME
 from benchmarks.mutation.stages import Stage
 from benchmarks.mutation.targets import MODULES, Target, targets
 from benchmarks.timing import print_table
@@ -42,6 +43,9 @@ def report(by_module: dict[str, list[Target]], listed: set[str]) -> None:
     header = ["module", "mutants", "killed by the ledger", "then by tests", "equivalent", "left"]
     rows = {**by_module, "all": mutants}.items()
     print_table(header, ([name, *score(each, listed)] for name, each in rows if each))
+    killers = (LEDGER.fate(each).killer or TESTS.fate(each).killer for each in mutants)
+    endless = sum(killer.endswith(OUT_OF_TIME) for killer in killers)
+    print(f"{endless} of those killed ran out of time.")
     alive = TESTS.survivors(LEDGER.survivors(mutants))
     faults = [f"line {m.change.original.lineno}: {m.name}" for m in alive if m.name not in listed]
     stale = listed - {mutant.name for mutant in alive}
@@ -57,6 +61,7 @@ def options(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("modules", nargs="*", metavar="MODULE", help=", ".join(MODULES))
     parser.add_argument("--stages", nargs="*", choices=STAGES, default=STAGES, help="to be run")
     parser.add_argument("--fresh", action="store_true", help="trust no earlier result")
+    parser.add_argument("--recheck", action="store_true", help="trust no earlier kill")
     parser.add_argument(
         "--seconds", type=float, default=math.inf, help="of tests for each mutant, in this run"
     )
@@ -77,8 +82,9 @@ def main(arguments: Sequence[str] = ()) -> None:
     alive = [mutant for mutant in mutants if not (chosen.unlisted and mutant.name in listed)]
     for name, stage in STAGES.items():
         if name in chosen.stages:
-            for mutant in alive if chosen.fresh else ():
-                stage.forget(mutant)
+            for mutant in alive:
+                if chosen.fresh or (chosen.recheck and stage.fate(mutant).killer):
+                    stage.forget(mutant)
             stage.run(alive, chosen.seconds if stage is TESTS else math.inf)
         alive = stage.survivors(alive)
     report(by_module, listed)

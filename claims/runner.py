@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from claims.citations import statements, violated  # noqa
+from claims.citations import statements
 from claims.claim import Claim, Evidence, Example, Proof, Property, Study
 from claims.evidence import proofs, properties, studies
 from claims.evidence.formulas import assumed, definitions

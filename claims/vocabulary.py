@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from claims.calls import Where, at, call, computed
 from claims.evidence.evaluation import Values
@@ -113,5 +114,5 @@ classical_error = Named("SE", slope.T @ call("standard_errors", X, y), r"\mathrm
 classical = slope_interval(b[slope], classical_error, exact_coverage("classical"))
 
 
-def with_ones(*columns: Array) -> Array:
-    return np.column_stack([np.ones(len(columns[0])), *columns])
+def with_ones(*columns: ArrayLike) -> Array:
+    return np.column_stack([np.ones(np.shape(columns[0])[0]), *columns])

@@ -25,7 +25,7 @@ from benchmarks.mutation.targets import PACKAGE, ROOT
 
 SPARE_MEMORY = 2 * 10**9
 SPARE_SECONDS, SLOWDOWN = 1, 5  # In processor time, so a busy machine kills no mutant.
-IMPORT = "importing"
+IMPORT, OUT_OF_TIME = "importing", " (out of time)"
 _ASKED_AGAIN = ("reference_impl", "simulations", "claims", "grading", "hatlab", "tests")
 
 Plan = Mapping[str, Survey]
@@ -156,4 +156,4 @@ def _killer(begun: list[str], status: int) -> str:
         return ""
     if not begun:
         raise RuntimeError("a mutant could not be installed")
-    return f"{begun[-1]} (out of time)" if status == -signal.SIGPROF else begun[-1]
+    return begun[-1] + OUT_OF_TIME if status == -signal.SIGPROF else begun[-1]

@@ -45,7 +45,8 @@ class Stage:
 
     def forget(self, target: Target) -> None:
         fate = self.fate(target)
-        self.record(target, Fate(suspect=fate.killer or fate.suspect))
+        suspect = fate.killer.removesuffix(forks.OUT_OF_TIME) or fate.suspect
+        self.record(target, Fate(suspect=suspect))
 
     def survivors(self, targets: Sequence[Target]) -> list[Target]:
         return [target for target in targets if not self.fate(target).killer]

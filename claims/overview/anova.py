@@ -7,7 +7,7 @@ from claims.calls import call, computed, member, reports
 from claims.claim import Claim, Control, Property
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
-from claims.vocabulary import X_R, R
+from claims.vocabulary import X_R, R, with_ones
 from derivations.expressions import Named
 from derivations.notation import INEXACT, MSR, RANK, SSE, SSR, X, y
 from derivations.statements import Equal
@@ -22,7 +22,7 @@ def table(fit: Fit) -> OneWay:
 
 def dummies(sample: Sample) -> Values:
     groups = sample.generator("groups").permutation(sample.n) % sample.k
-    return {X: np.column_stack([np.ones(sample.n), np.eye(sample.k)[groups, 1:]])}
+    return {X: with_ones(np.eye(sample.k)[groups, 1:])}
 
 
 F_anova = computed(r"F_{\mathrm{ANOVA}}", lambda design, y: table(design.fit(y)).between.f, X, y)

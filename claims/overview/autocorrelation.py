@@ -7,7 +7,14 @@ import numpy as np
 from claims.calls import call, chance, member
 from claims.claim import Claim, Control, Proof, Study
 from claims.scenes import BLANK, Scene, Sigma, Sweep
-from claims.vocabulary import ANY_COVARIANCE, classical, classical_error, slope, slope_interval
+from claims.vocabulary import (
+    ANY_COVARIANCE,
+    classical,
+    classical_error,
+    slope,
+    slope_interval,
+    with_ones,
+)
 from derivations.expressions import Named, Symbol
 from derivations.functions import E, Var, sqrt, tr
 from derivations.notation import (
@@ -38,7 +45,7 @@ FINELY = tuple(np.arange(-5, 10) / 10)
 
 
 def trend(rows: int, ar1: float, errors: laws.Law = laws.NORMAL) -> Scene:
-    design = np.column_stack([np.ones(rows), np.arange(1, rows + 1)])
+    design = with_ones(np.arange(1, rows + 1))
     values = {X: design, beta: [2, 0.5], sigma2: 1, rho: ar1}
     return BLANK.but(values, covariance=Covariance(ar1=ar1), errors=errors)
 

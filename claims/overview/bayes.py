@@ -88,8 +88,9 @@ def some_prior(sample: Sample) -> Values:
 
 
 def from_the_prior(rng: np.random.Generator, size: int) -> Values:
-    sd = np.sqrt(4 / rng.gamma(3, size=size))
-    coefficients = np.reshape(PRIOR[prior_mean], (3, 1)) + sd * rng.normal(0, 6**-0.5, (3, size))
+    sd = np.sqrt(PRIOR[prior_scale] / rng.gamma(PRIOR[prior_shape], size=size))
+    spreads = np.diag(PRIOR[prior_precision])[:, None] ** -0.5
+    coefficients = np.reshape(PRIOR[prior_mean], (3, 1)) + sd * rng.normal(0, spreads, (3, size))
     return {beta: coefficients, eps: sd * rng.standard_normal((len(SMALL_X), size))}
 
 

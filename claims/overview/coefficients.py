@@ -20,6 +20,7 @@ from claims.vocabulary import (
     Z,
     gamma,
     t_critical,
+    with_ones,
 )
 from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import E, full_column_rank, sqrt
@@ -116,7 +117,7 @@ reparametrisation = Claim(
 
 def curved_columns(x: Array, group: Array) -> Array:
     """A line, a square, a spline's knot at 0, and an interaction."""
-    return np.column_stack([np.ones_like(x), x, x**2, np.maximum(x, 0), x * group])
+    return with_ones(x, x**2, np.maximum(x, 0), x * group)
 
 
 def curved_sample(sample: Sample) -> Values:

@@ -6,7 +6,14 @@ import reference_impl as reference
 from claims.calls import call, coverage, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
-from claims.vocabulary import ANY_COVARIANCE, classical, exact_coverage, slope, slope_interval
+from claims.vocabulary import (
+    ANY_COVARIANCE,
+    classical,
+    exact_coverage,
+    slope,
+    slope_interval,
+    with_ones,
+)
 from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import E, Var, sqrt, squared_norm
 from derivations.notation import (
@@ -108,9 +115,7 @@ def robust_interval(kind: str) -> Covers:
 
 def noisy_at_the_ends(rows: int) -> Scene:
     x = np.linspace(-1, 1, rows)
-    return BLANK.but(
-        {X: np.column_stack([np.ones(rows), x]), beta: [2, 1]}, covariance=Covariance(sd=0.1 + x**2)
-    )
+    return BLANK.but({X: with_ones(x), beta: [2, 1]}, covariance=Covariance(sd=0.1 + x**2))
 
 
 meat = Named("Ω", SumOver(i @ i.T * e[i] ** 2 / (1 - h_ii), i), r"\Omega")

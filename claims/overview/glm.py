@@ -12,7 +12,7 @@ from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.scenes import BLANK
-from claims.vocabulary import slope
+from claims.vocabulary import slope, with_ones
 from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import exp, log, normal_quantile
 from derivations.notation import RANK, C, X, alpha, b, beta, first, i, s2, y
@@ -43,7 +43,7 @@ def logistic_mean(coefficients: Expr) -> Expr:
 def counts_and_outcomes(sample: Sample) -> Values:
     """k independent rows appear twice, once with each outcome, so that nothing separates them."""
     rng, k = sample.generator("glm"), sample.k
-    design = np.column_stack([np.ones(3 * k), np.tile(np.eye(k)[:, 1:], (3, 1))])
+    design = with_ones(np.tile(np.eye(k)[:, 1:], (3, 1)))
     design[2 * k :, 1:] += np.round(rng.standard_normal((k, k - 1)), 1)
     return {
         X: design,
@@ -53,7 +53,7 @@ def counts_and_outcomes(sample: Sample) -> Values:
     }
 
 
-DOSES = np.column_stack([np.ones(200), np.linspace(-2, 2, 200)])
+DOSES = with_ones(np.linspace(-2, 2, 200))
 EFFECT = np.array([0.3, 0.7])
 
 

@@ -10,7 +10,7 @@ from claims.claim import Claim, Control, Property, Study
 from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.scenes import BLANK
-from claims.vocabulary import absolute_loss
+from claims.vocabulary import absolute_loss, with_ones
 from derivations.functions import squared_norm
 from derivations.notation import RANK, X, b, beta, y
 from simulations import laws
@@ -18,7 +18,7 @@ from simulations import laws
 b_lad = computed(r"\hat\beta_{\mathrm{LAD}}", reference.least_absolute_deviations, X, y, rows="k")
 closer = chance(squared_norm(X @ (b_lad - beta)) <= squared_norm(X @ (b - beta)))
 LAPLACE = BLANK.but(
-    {X: np.column_stack([np.ones(101), np.linspace(-1, 1, 101)]), beta: [2, 1]},
+    {X: with_ones(np.linspace(-1, 1, 101)), beta: [2, 1]},
     errors=laws.Laplace(),
 )
 

@@ -11,7 +11,7 @@ from claims.evidence.evaluation import Values
 from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.records import Plot, series
-from claims.vocabulary import PENALTY, REPEATED_COLUMN, X_R, R, b_ridge, lam
+from claims.vocabulary import PENALTY, REPEATED_COLUMN, X_R, R, b_ridge, lam, with_ones
 from derivations.expressions import Expr, Named, SumOver, Symbol, Unit
 from derivations.functions import absolute, squared_norm
 from derivations.notation import RANK, SIGMA, I_k, S, X, b, beta, j, log_likelihood, sigma2, y
@@ -138,7 +138,7 @@ def telling_penalty(sample: Sample) -> Values:
     """
     basis, design = np.linalg.qr(sample.X)[0], sample.X
     if sample.seed % 2 == 0:
-        design = np.column_stack([np.ones(sample.n), sample.n**0.5 * basis[:, 1:]])
+        design = with_ones(sample.n**0.5 * basis[:, 1:])
         design[:, 1:] += 0.4 * design[:, :-1]
     pulls = np.abs(2 * design.T @ sample.y)
     share = sample.generator("λ").choice([0.02, 0.1, 0.5])
@@ -149,7 +149,7 @@ def telling_penalty(sample: Sample) -> Values:
 def _sparse_data() -> tuple[Array, Array]:
     rng = generator(0, "paths")
     predictors = rng.standard_normal((30, 4)) + 0.5 * rng.standard_normal((30, 1))
-    design = np.column_stack([np.ones(30), np.round(predictors, 1)])
+    design = with_ones(np.round(predictors, 1))
     return design, np.round(design @ [1, 3, -2, 0, 0] + rng.standard_normal(30), 1)
 
 

@@ -11,7 +11,18 @@ from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.review.one_coefficient import T_TEST, null, p_t, t
 from claims.scenes import BLANK, SMALL_X
-from claims.vocabulary import ALL_BUT_J, H_R, REDUCED, REDUCED_FIT, SSE_R, X_R, R, all_but_one, q
+from claims.vocabulary import (
+    ALL_BUT_J,
+    H_R,
+    REDUCED,
+    REDUCED_FIT,
+    SSE_R,
+    X_R,
+    R,
+    all_but_one,
+    q,
+    with_ones,
+)
 from derivations.expressions import Named, Size, Symbol
 from derivations.functions import absolute, full_column_rank, idempotent, rank, symmetric
 from derivations.notation import (
@@ -61,7 +72,7 @@ extra_sum_of_squares = Claim(
         "Any smaller model fits worse, nested or not.",
         SSE_W >= SSE,
         given=[RANK, assume("W smaller", full_column_rank(W), k > Size("r"))],
-        values={W: np.column_stack([np.ones(7), [1, 0, 3, 1, 4, 2, 5]]), R: np.eye(3, 2)},
+        values={W: with_ones([1, 0, 3, 1, 4, 2, 5]), R: np.eye(3, 2)},
     ),
     needs="PN",
     evidence=[Proof(steps=[Equal(H @ H_R, H_R)]), Property(values=some_columns)],

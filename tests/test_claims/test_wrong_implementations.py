@@ -7,7 +7,7 @@ from ledger_support import Altered
 import reference_impl as R
 from claims.citations import violated
 from claims.claim import Property
-from claims.implementation import ImplementationError
+from claims.implementation import REFERENCE, ImplementationError
 from claims.ledger import CLAIMS
 from claims.runner import Runner
 from reference_impl.contract import CONTRACT
@@ -125,3 +125,10 @@ def test_a_lasso_that_iterates_a_fixed_number_of_times_is_right(seed):
         CLAIMS["lasso"]
     )
     assert (result.status, result.reason) == ("verified", "")
+
+
+def test_a_property_notices_a_fault_too_small_for_the_simulations_that_use_it(monkeypatch):
+    exact = REFERENCE.call_block
+    monkeypatch.setattr(REFERENCE, "call_block", lambda *data: exact(*data) * (1 + 1e-8))
+    claim = CLAIMS["normal-equations"]
+    assert not Runner().evidence(claim, claim.evidence[1]).passed
