@@ -29,13 +29,18 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 _VARIABLES = {INK: "ink", MUTED: "muted", RULE: "rule", PAPER: "paper", BLUE: "blue"}
 _STYLE: Any = {
     "axes.edgecolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
     "axes.labelcolor": INK,
     "axes.prop_cycle": cycler(color=SERIES),
+    "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": "medium",
     "font.size": 10,
     "grid.color": RULE,
+    "grid.linewidth": 0.5,
     "legend.frameon": False,
     "lines.markersize": 4,
     "svg.fonttype": "none",
@@ -43,6 +48,7 @@ _STYLE: Any = {
     "text.parse_math": False,  # A dollar sign in a column's name is a dollar sign.
     "xtick.color": MUTED,
     "ytick.color": MUTED,
+    "ytick.major.size": 0,
 }
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 

@@ -1,7 +1,7 @@
 """The page of a fit."""
 
 from reports import fit_tables as tables
-from reports.fit_plots import layout
+from reports.charts import figure
 from reports.fit_records import FitReport
 from reports.page import render
 
@@ -14,5 +14,5 @@ def page(report: FitReport) -> str:
         report=report,
         fit=report.estimates,
         tables=tables,
-        plots=[layout(plot) for plot in report.plots],
+        figure=figure,
     )

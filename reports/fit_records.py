@@ -1,10 +1,13 @@
 """The plain results of a fit. NaN marks what is undefined; k counts the intercept."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from reports.charts import Chart
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -79,35 +82,6 @@ class Prediction:
     reason: str
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    """`counts` says how many rows each point stands for."""
-
-    x: Floats
-    y: Floats
-    counts: NDArray[np.intp]
-
-
-@dataclass(frozen=True, eq=False)
-class Line:
-    """The role is fit, guide or smooth; or band, for the outline of an area."""
-
-    role: str
-    x: Floats
-    y: Floats
-
-
-@dataclass(frozen=True)
-class Plot:
-    title: str
-    caption: str
-    x_label: str
-    y_label: str
-    points: Points
-    lines: list[Line]
-    labels: list[tuple[str, float, float]]
-
-
 @dataclass(frozen=True)
 class FitReport:
     """`influential` holds the positions, in the diagnostics, of the rows worth a look."""
@@ -117,5 +91,5 @@ class FitReport:
     influential: list[int]
     predictions: list[Prediction]
     notes: list[str]
-    plots: list[Plot]
+    charts: list["Chart"]
     command: str

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from reports import simulation_tables as tables
+from reports.charts import figure
 from reports.page import render
+from reports.simulation_charts import sections, zip_plot
 from simulations.records import Replay, Results, label
 
 ROWS_ON_PAGE = 2000
 
 
 def study_page(results: Results, command: str) -> str:
-    from reports.simulation_figures import curves, zip_plot
-
     rows, varied = results.rows, results.varied
     settings = {key: value for row in rows for key, value in row.settings.items()}
     low, high = (pick(row.replicates for row in rows) for pick in (min, max))
+    caption, table = tables.brief(tables.figures(rows[:ROWS_ON_PAGE], varied, counts=low != high))
     return render(
         "simulation.html",
         title=results.title,
@@ -27,12 +28,14 @@ def study_page(results: Results, command: str) -> str:
             ("Seconds simulating", f"{results.seconds:.2f}"),
         ],
         shared=label(settings, tuple(key for key in settings if key not in varied)),
-        sections=curves(results),
+        figure=figure,
+        sections=list(sections(results)),
         zips=[zip_plot(intervals, varied) for intervals in results.zips],
-        published=tables.published(results.comparisons, varied),
+        published=tables.brief(tables.published(results.comparisons, varied)),
         sources=dict.fromkeys(comparison.source for comparison in results.comparisons),
         failures=tables.failures(results.failures[:ROWS_ON_PAGE], varied),
-        table=tables.figures(rows[:ROWS_ON_PAGE], varied, counts=True),
+        caption=caption,
+        table=table,
     )
 
 

@@ -15,24 +15,25 @@ class Table(NamedTuple):
 
 def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = False) -> Table:
     labels = [*varied, "method", "term", "measure"]
-    counts = counts or any(row.failed for row in rows)
-    return Table(
-        [*labels, "estimate", "MCSE", "exact", *["replicates", "failed"] * counts],
-        [
-            [
-                *(spelled(row.settings.get(key, "")) for key in varied),
-                *(row.method, row.term, row.measure),
-                *(_to_its_error(value, row.mcse) for value in (row.estimate, row.mcse, row.exact)),
-                *[f"{row.replicates:,}", f"{row.failed:,}"] * counts,
-            ]
-            for row in rows
-        ],
-        len(labels),
-    )
+    header = [*labels, "estimate", "MCSE", "exact"]
+    lines = [_cells(row, varied) for row in rows]
+    if counts or any(row.failed for row in rows):
+        header += ["replicates", "failed"]
+        for line, row in zip(lines, rows, strict=True):
+            line += [f"{row.replicates:,}", f"{row.failed:,}"]
+    return Table(header, lines, len(labels))
+
+
+def _cells(row: Row, varied: tuple[str, ...]) -> list[str]:
+    return [
+        *(spelled(row.settings.get(key, "")) for key in varied),
+        *(row.method, row.term, row.measure),
+        *(_to_its_error(value, row.mcse) for value in (row.estimate, row.mcse, row.exact)),
+    ]
 
 
 def brief(table: Table) -> tuple[str, Table]:
-    """Move the labels that all rows share into a caption, to fit a terminal."""
+    """Move the labels that all rows share into a caption, to make the table narrower."""
     shared = [j for j in range(table.labels) if len({row[j] for row in table.rows}) == 1]
     caption = ", ".join(f"{table.header[j]}: {table.rows[0][j]}" for j in shared)
     header, *rows = (
@@ -43,18 +44,12 @@ def brief(table: Table) -> tuple[str, Table]:
 
 
 def published(comparisons: Sequence[Comparison], varied: tuple[str, ...]) -> Table:
-    header = ["scenario", "figure", "published", "simulated", "MCSE", "exact", "reproduced"]
-    rows = [
-        [
-            label(c.row.settings, varied),
-            f"{c.row.measure}: {c.row.method} for {c.row.term}",
-            f"{c.published:g}",
-            *(_to_its_error(x, c.row.mcse) for x in (c.row.estimate, c.row.mcse, c.row.exact)),
-            "yes" if c.agrees else "no",
-        ]
-        for c in comparisons
+    ours = figures([comparison.row for comparison in comparisons], varied)
+    lines = [
+        [*line, f"{comparison.published:g}", "yes" if comparison.agrees else "no"]
+        for line, comparison in zip(ours.rows, comparisons, strict=True)
     ]
-    return Table(header, rows, 2)
+    return Table([*ours.header, "published", "reproduced"], lines, ours.labels)
 
 
 def failures(accounts: Sequence[Failure], varied: tuple[str, ...]) -> Table:

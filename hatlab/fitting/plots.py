@@ -1,4 +1,4 @@
-"""What the diagnostic plots show. However many rows there are, a plot has a few thousand points."""
+"""What the diagnostic plots show."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,16 +11,17 @@ from scipy.special import ndtri
 from hatlab.errors import InputError
 from hatlab.fitting.model import Model
 from hatlab.fitting.predictions import intervals
+from hatlab.fitting.scatter import CURVE, MOST_POINTS, dots, smooth_line, thinned
 from hatlab.tables import Numbers, Table
 from hatlab.tables.dates import DAY
-from reports.fit_records import Diagnostics, Floats, Line, Plot, Points
+from reports import chart_axes as axes
+from reports.charts import Chart, Label, Layer
+from reports.fit_records import Diagnostics, Floats
 
-MOST_POINTS = 1000
-_GRID = (80, 54)
 _STUDENTIZED = "Studentized residual"
 
 
-def plots(model: Model, rows: Diagnostics) -> list[Plot]:
+def charts(model: Model, rows: Diagnostics) -> list[Chart]:
     return [*_data_and_fit(model), *_residual_plots(model, rows)]
 
 
@@ -30,7 +31,7 @@ def largest(values: Floats, count: int) -> list[int]:
     return sorted(top.tolist(), key=lambda i: (-np.nan_to_num(values[i], nan=np.inf), i))
 
 
-def _residual_plots(model: Model, rows: Diagnostics) -> Iterator[Plot]:
+def _residual_plots(model: Model, rows: Diagnostics) -> Iterator[Chart]:
     shown = np.isfinite(rows.cooks_distance)
     if not shown.any():
         return
@@ -41,23 +42,21 @@ def _residual_plots(model: Model, rows: Diagnostics) -> Iterator[Plot]:
     outliers, influential = (_Marked(names, largest(size, 3)) for size in (np.abs(r), cook))
     residual = "Residual" if model.design.weights is None else "Residual × √weight"
 
-    yield _smoothed(
-        outliers.plot(
-            "Residuals against fitted values",
-            "A curve suggests a missing term; a funnel, unequal variances. Numbers name rows.",
-            ("Fitted value", fitted),
-            (residual, e),
-            [_level_line(fitted)],
-        )
+    yield outliers.plot(
+        "Residuals against fitted values",
+        "A curve suggests a missing term; a funnel, unequal variances. Numbers name rows.",
+        ("Fitted value", fitted),
+        (residual, e),
+        [_level_line(fitted)],
+        smoothed=True,
     )
     yield _normal_quantiles(r, names)
-    yield _smoothed(
-        outliers.plot(
-            "Scale and location",
-            "The line is about level when the variance is constant.",
-            ("Fitted value", fitted),
-            ("√|studentized residual|", np.sqrt(np.abs(r))),
-        )
+    yield outliers.plot(
+        "Scale and location",
+        "The line is about level when the variance is constant.",
+        ("Fitted value", fitted),
+        ("√|studentized residual|", np.sqrt(np.abs(r))),
+        smoothed=True,
     )
     yield influential.plot(
         "Residuals against leverage",
@@ -94,16 +93,28 @@ class _Marked:
         caption: str,
         across: tuple[str, Floats],
         up: tuple[str, Floats],
-        lines: Sequence[Line] = (),
-    ) -> Plot:
+        lines: Sequence[Layer] = (),
+        *,
+        smoothed: bool = False,
+        dated: bool = False,
+    ) -> Chart:
         (x_label, x), (y_label, y) = across, up
-        labels = [(str(self.names[i]), float(x[i]), float(y[i])) for i in self.positions]
+        points = thinned(x, y)
         if len(x) > MOST_POINTS:
-            caption += " Darker dots stand for more rows."
-        return Plot(title, caption, x_label, y_label, _thinned(x, y), list(lines), labels)
+            caption += " Stronger dots stand for more rows."
+        bands = [line.y for line in lines if line.role == "band"]
+        return Chart(
+            title=title,
+            caption=caption,
+            description=f"{y_label} against {x_label}. {caption}",
+            x=(axes.dates if dated else axes.numbers)(x_label, points.x),
+            y=axes.numbers(y_label, np.concatenate([points.y, *bands])),
+            layers=[*dots(points), *lines, *(smooth_line(points) if smoothed else [])],
+            labels=[Label(str(self.names[i]), x[i], y[i]) for i in self.positions],
+        )
 
 
-def _normal_quantiles(r: Floats, names: NDArray[Any]) -> Plot:
+def _normal_quantiles(r: Floats, names: NDArray[Any]) -> Chart:
     n, ordered = len(r), np.sort(r)
     shift = 3 / 8 if n <= 10 else 1 / 2  # R's ppoints()
     quantiles = ndtri((np.arange(1, n + 1) - shift) / (n + 1 - 2 * shift))
@@ -113,11 +124,11 @@ def _normal_quantiles(r: Floats, names: NDArray[Any]) -> Plot:
         "Normal errors follow the dashed line; heavy tails bend away from it at both ends.",
         ("Normal quantile", quantiles),
         (_STUDENTIZED, ordered),
-        [Line("guide", quantiles[[0, -1]], quantiles[[0, -1]])],
+        [Layer("guide", quantiles[[0, -1]], quantiles[[0, -1]])],
     )
 
 
-def _data_and_fit(model: Model) -> Iterator[Plot]:
+def _data_and_fit(model: Model) -> Iterator[Chart]:
     """The fitted curve through the data, when one column of numbers is the only predictor."""
     design = model.design
     match list(design.predictors.items()):
@@ -134,62 +145,31 @@ def _data_and_fit(model: Model) -> Iterator[Plot]:
     bands = {what: limits for what, limits in bands.items() if np.isfinite(limits).all()}
     unit = DAY if x.is_time else 1
     outline = np.append(grid, grid[::-1]) / unit
-    lines = [Line("band", outline, np.append(low, high[::-1])) for low, high in bands.values()]
+    lines = [
+        Layer("band", outline, np.append(low, high[::-1]), CURVE) for low, high in bands.values()
+    ]
     if np.isfinite(curve := model.fit.estimate(new.X) + new.offset).all():
-        lines.append(Line("fit", grid / unit, curve))
+        lines.append(Layer("line", grid / unit, curve, CURVE))
     shading = (
         f" Shaded: pointwise intervals for {' and, wider, for '.join(bands)}." if bands else ""
     )
     yield _Marked(design.rows, []).plot(
         "Data and fit",
         f"The line is the fitted mean.{shading}",
-        (f"{name} (days since 1970)" if x.is_time else name, x.values / unit),
+        (name, x.values / unit),
         (model.response, design.y),
         lines,
+        dated=x.is_time,
     )
 
 
-def _thinned(x: Floats, y: Floats) -> Points:
-    """One point for each occupied cell of a grid, at its rows' mean. No outlier is lost."""
-    if len(x) <= MOST_POINTS:
-        return Points(x, y, np.ones(len(x), dtype=np.intp))
-    cells = _bins(x, _GRID[0]) * _GRID[1] + _bins(y, _GRID[1])
-    counts = np.bincount(cells)
-    occupied = np.flatnonzero(counts)
-    x_mean, y_mean = (
-        v[0] + np.bincount(cells, v - v[0])[occupied] / counts[occupied] for v in (x, y)
-    )
-    return Points(x_mean, y_mean, counts[occupied])
+def _level_line(x: Floats) -> Layer:
+    return Layer("guide", np.array([x.min(), x.max()]), np.zeros(2))
 
 
-def _bins(values: Floats, count: int) -> NDArray[np.intp]:
-    per_unit = (count - 0.5) / (np.ptp(values) or 1.0)
-    return np.asarray((values - values.min()) * per_unit, dtype=np.intp)
-
-
-def _smoothed(plot: Plot) -> Plot:
-    """With a guide for the eye: local straight lines, under Gaussian weights."""
-    x, y, counts = plot.points.x, plot.points.y, plot.points.counts
-    if len(x) < 8 or not np.ptp(x):
-        return plot
-    grid = np.linspace(x.min(), x.max(), 40)
-    gaps = (x - grid[:, None]) / np.ptp(x)
-    reach = max(0.12, len(x) ** -0.5, np.abs(gaps).min(axis=1).max())  # enough to bridge any gap
-    weights = counts * np.exp(-0.5 * (gaps / reach) ** 2)
-    weights /= weights.sum(axis=1, keepdims=True)
-    centre, level = (weights * gaps).sum(axis=1), weights @ y
-    spread = gaps - centre[:, None]
-    slope = (weights * spread) @ y / ((weights * spread**2).sum(axis=1) + 1e-3)
-    return replace(plot, lines=[*plot.lines, Line("smooth", grid, level - slope * centre)])
-
-
-def _level_line(x: Floats) -> Line:
-    return Line("guide", np.array([x.min(), x.max()]), np.zeros(2))
-
-
-def _cook_contours(leverage: Floats, rank: int) -> list[Line]:
+def _cook_contours(leverage: Floats, rank: int) -> list[Layer]:
     """D = r²h / (k(1 − h)), solved for r."""
     h = np.linspace(0.02, 1.1, 40) * leverage.max()
     h = h[(h > 0) & (h < 1)]
     radii = [np.sqrt(distance * rank * (1 - h) / h) for distance in (0.5, 1)]
-    return [Line("guide", h, sign * radius) for radius in radii for sign in (1, -1) if h.size]
+    return [Layer("guide", h, sign * radius) for radius in radii for sign in (1, -1) if h.size]

@@ -112,7 +112,7 @@ class FitResult(Result, Estimates):
         }
 
     def page(self) -> str:
-        from hatlab.fitting.plots import largest, plots
+        from hatlab.fitting.plots import charts, largest
         from reports.fit import page
 
         rows = self.diagnostics
@@ -126,7 +126,7 @@ class FitResult(Result, Estimates):
                 else used[largest(rows.cooks_distance[used], 8)].tolist(),
                 predictions=self.predictions,
                 notes=self.notes,
-                plots=plots(self.model, rows),
+                charts=charts(self.model, rows),
                 command=self.remake,
             )
         )
