@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 LONGEST_DOCUMENT = 2 * MEGABYTE
 LARGEST_NOTEBOOK = 100 * MEGABYTE  # with its outputs, which are not read
+MOST_VALUES = 5_000_000  # in a notebook, each of which takes memory to parse
 WIDEST_QUOTE = 70  # characters of a source line shown in the terminal
 
 _FILE_NAME = re.compile(r"[^=\n$]*\.[A-Za-z]{1,8}")
@@ -119,6 +120,8 @@ def _check_file(path: Path) -> CheckedDocument:
 
 def _markdown_cells(path: Path) -> dict[int, str]:
     text = read_text(path, limit=LARGEST_NOTEBOOK)
+    if sum(map(text.count, "[{,")) > MOST_VALUES:
+        raise InputError(f"{path} holds more than {MOST_VALUES:,} values. Clear its outputs.")
     try:
         cells = {
             number: "".join(cell["source"]).replace("\r\n", "\n")
@@ -139,6 +142,8 @@ def _terminal_text(document: CheckedDocument) -> Iterator[tuple[str, str]]:
         yield f": {step.message}\n", "none"
         if step.verdict not in ("proved", "given"):
             yield from _underlined(step)
+        if step.hint:
+            yield f"       | {step.hint}\n", "bold"
     if assumed := [premise for premise in document.premises if premise.line is None]:
         yield "\nAssumed, as the document does not say otherwise:\n", "bold"
         for premise in assumed:

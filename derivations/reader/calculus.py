@@ -8,12 +8,15 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from derivations import notation as notes
-from derivations.expressions import Derivative, Expr, Named, Symbol, substitute
+from derivations.expressions import Derivative, Expr, Named, Symbol, Unit, Zero, substitute, unfold
+from derivations.reader.arithmetic import ZERO
 from derivations.reader.errors import NotRead
-from derivations.reader.meanings import INTERCEPT, PREDICTOR, SLOPE, Defined
+from derivations.reader.meanings import Defined
 from derivations.reader.names import Name, arguments_of, formula, name_of, peeled, shown
 from derivations.reader.reading import Restart
 from derivations.reader.syntax import Tree, parse
+from derivations.trusted.expansion import multiplied_out
+from derivations.typeset import text
 
 if TYPE_CHECKING:
     from derivations.reader.translation import Translator
@@ -32,9 +35,16 @@ def derivative_at_front(translator: Translator, factors: Factors) -> tuple[Expr,
     core, scripts = peeled(factors[0])
     if core.kind == "NABLA":
         label = next((parse(s.inner) for s in scripts if s.kind == "SUB"), None)
-        label = label or _own_variable(translator, factors[1:])
         order = 1 + any(script.kind == "POWER" for script in scripts)
+        if (value := _at_point(translator, factors[1:3], order, variable=label)) is not None:
+            return value, factors[3:]
+        label = label or _own_variable(translator, factors[1:])
         return _derivative(translator, factors[1:], [label] * order), ()
+    is_primed = scripts and all(script.kind == "PRIME" for script in scripts)
+    is_function = is_primed and core.kind == "NAME" and not translator.knows(core.token.text)
+    value = _at_point(translator, [core, *factors[1:2]], len(scripts)) if is_function else None
+    if value is not None:
+        return value, factors[2:]
     if core.kind == "PARTIAL":
         top = list(takewhile(lambda tree: tree.kind != "SLASH", factors))
         return _derivative(translator, top[1:], _variables(factors[len(top) + 1 :])), ()
@@ -46,6 +56,30 @@ def derivative_at_front(translator: Translator, factors: Factors) -> tuple[Expr,
     if len(top) == 1:
         return _derivative(translator, factors[1:], _variables(bottom)), ()
     return _derivative(translator, top[1:], _variables(bottom)), factors[1:]
+
+
+def _at_point(
+    translator: Translator, call: Factors, order: int, variable: Tree | None = None
+) -> Expr | None:
+    """g′(v̂) or ∇f(0): the derivative of a function of one argument, and then its value there."""
+    name = name_of(call[0]) if len(call) == 2 and call[1].kind == "bracket" else None
+    function = replace(name, arguments=("β",)) if name else None
+    entry = translator.reading.lookup(function.key) if function else None
+    if not (function and entry and isinstance(entry.meaning, Defined)):
+        return None
+    parameter, *others = entry.meaning.name.arguments
+    if others or (variable and str(name_of(variable)) != parameter):
+        return None
+    point = translator.expression(call[1])
+    shape = translator.expression(formula(parameter)).shape if point == ZERO else point.shape
+    free = Symbol(f"{parameter}°", *shape)
+    value = _with_data_fixed(translator.value(function, [free]), translator)
+    for _ in range(order):
+        value = Derivative(value, free)
+    body = substitute(
+        multiplied_out(unfold(value)), {free: Zero(*shape) if point == ZERO else point}
+    )
+    return Named(f"{name}{'′' * order}({text(point)})", body)
 
 
 def _own_variable(translator: Translator, operand: Factors) -> Tree:
@@ -89,33 +123,43 @@ def _variables(bottom: Factors) -> list[Tree]:
 
 def _derivative(translator: Translator, operand: Factors, variables: Sequence[Tree]) -> Expr:
     symbols = [_symbol(translator, variable) for variable in variables]
-    value = translator.product(operand)
-    if notes.eps in value.nodes:  # the errors move with the coefficients; the data do not
-        mean = (
-            INTERCEPT * notes.ones + SLOPE * PREDICTOR
-            if translator.reading.simple
-            else notes.X @ notes.beta
-        )
-        value = substitute(value, {notes.eps: notes.y - mean})
-    for symbol in symbols:
+    value = _with_data_fixed(translator.product(operand), translator)
+    for symbol, position in symbols:
         if symbol not in value.nodes and translator.reading.bound:
             translator.reading.doubts.append(f"nothing here depends on {symbol.name}")
-        value = Derivative(
-            value.T if value.shape[0] == 1 and not symbol.is_scalar else value, symbol
-        )
+        is_row = value.shape[0] == 1 and not symbol.is_scalar
+        if position and not value.is_scalar:
+            raise NotRead("only a scalar is differentiated in one entry")
+        value = Derivative(value.T if is_row else value, symbol)
+        value = position.T @ value if position else value
     if value.is_scalar or translator.reading.pick("layout", (True, False)):
         return value
     return value.T
 
 
-def _symbol(translator: Translator, variable: Tree) -> Symbol:
-    """The variable of differentiation. A name such as β̂ is set free for the whole step."""
+def _with_data_fixed(value: Expr, translator: Translator) -> Expr:
+    """The errors move with the coefficients; the data do not."""
+    if notes.eps not in value.nodes:
+        return value
+    written = r"\beta_0 \mathbf 1 + \beta_1 x" if translator.reading.simple else r"X\beta"
+    mean = replace(translator, parameters={}).expression(formula(written))
+    return substitute(value, {notes.eps: notes.y - mean})
+
+
+def _symbol(translator: Translator, variable: Tree) -> tuple[Symbol, Unit | None]:
+    """The variable of differentiation, and which entry of it if not all.
+
+    A name such as β̂ is set free for the whole step.
+    """
     name = name_of(variable)
     value = translator.expression(variable)
     if isinstance(value, Symbol):
-        return value
+        return value, None
+    if name and len(name.indices) == 1 and not (name.squared or translator.knows(name.key)):
+        whole, _ = _symbol(translator, peeled(variable)[0])
+        return whole, translator.unit(name.indices, whole.shape[0])
     if name is None or not isinstance(value, Named) or not translator.knows(name.key):
-        raise NotRead("only derivatives in a whole vector or in a scalar letter are read")
+        raise NotRead("only derivatives in a vector, an entry βⱼ or a scalar letter are read")
     translator.reading.bound[name.key] = _freed(name, value)
     raise Restart
 

@@ -163,9 +163,22 @@ def _units(tokens: Sequence[Token]) -> list[Sequence[Token]]:
     while position < len(tokens):
         end = closing.get(position, position) + 1
         group = tokens[position:end]
-        units.append([t for t in group if t.kind not in _SPACING] if len(group) > 1 else group)
+        units.append(_in_one_line(group) if len(group) > 1 else group)
         position = end
     return units
+
+
+def _in_one_line(group: Sequence[Token]) -> list[Token]:
+    """The dots or the colon of [A ⋮ B] stand between blocks, as a bar would."""
+    kept = (token for token in group if token.kind not in _SPACING)
+    return [
+        replace(t, kind="COMMA") if t.text in (":", r"\vdots") and _is_row(group) else t
+        for t in kept
+    ]
+
+
+def _is_row(group: Sequence[Token]) -> bool:
+    return all(token.kind != "NEXT_ROW" for token in group)
 
 
 def _closing_positions(tokens: Sequence[Token]) -> dict[int, int]:

@@ -131,7 +131,7 @@ _UP_TO_CONSTANTS = _words(
     r"(?:up to|ignoring|dropping|omitting|apart from) (?:\w+ ){0,2}constants?"
 )
 _SETS_THE_SCENE = _words(r"suppose|assume|consider|let|throughout")
-_SIMPLE = _words(r"simple (?:linear )?regression|SLR")
+_SIMPLE = _words(r"simple (?:linear )?regression|SLR|straight[- ]line (?:model|fit|regression)")
 
 
 def cue_for(text: str, place: int) -> Cue:

@@ -20,6 +20,7 @@ from derivations.reader.meanings import (
     Entry,
     Fixed,
     Letter,
+    Part,
     Unreadable,
     descriptions,
 )
@@ -33,7 +34,7 @@ _PROPERTY_WORDS = {
     r"positive[- ]definite|s?p\.?d\b\.?|covariance(?= matri)": ("positive definite",),
     r"orthogonal project\w+|perpendicular project\w+": ("symmetric", "idempotent"),
     r"(?:with|having) orthonormal columns|orthonormal columns": ("of orthonormal columns",),
-    r"(?:(?:made(?: up)?|consist(?:s|ing)|formed|composed) (?:of|from) |contain(?:s|ing) )?"
+    r"(?:(?:made(?: up)?|consist(?:s|ing)?|formed|composed) (?:of|from) |contain(?:s|ing)? )?"
     r"(?:some(?: of the)?|a subset of the|(?:the first )?⟨\w⟩(?: of the)?) columns of ⟨X⟩"
     r"|submatrix of ⟨X⟩": ("part of X", "of full column rank"),
     r"full[- ]row[- ]rank": ("of full row rank",),
@@ -41,31 +42,43 @@ _PROPERTY_WORDS = {
     r"invertible|non-?singular": ("invertible",),
     r"orthogonal(?! to)|orthonormal": ("orthogonal",),
     r"diagonal(?! (?:entr|element|of))": ("diagonal",),
-    r"(?:(?:upper|lower)[- ])?triangular": ("triangular",),
+    r"lower[- ]triangular": ("lower triangular",),
+    r"(?:upper[- ])?triangular": ("triangular",),
     r"symmetric": ("symmetric",),
     r"idempotent": ("idempotent",),
     r"positive": ("positive",),
 }
+_NO_RESTRICTION = re.compile(
+    r"\b(?:not (?:\w+ )?in|outside(?: of)?) the [\w ]*(?:space|span) of ⟨X⟩|\bin (?=⟪)"
+    r"|\(?\b(?:not necessarily|need not be|possibly|not) [\w-]+(?: definite)?\)?"
+)
 _SHAPE = re.compile(r"⟪([^|]*)\|([^⟫]*)⟫")
-_NOUNS = r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
+_NOUNS = (
+    r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
+    r"|(?:column|regressor|predictor|covariate)(?= ⟨[a-wz]⟩|$)"
+)
 _PLAIN_WORDS = (
     r"a|an|any|the|two|three|all|every|each|some|both|also|and|of|arbitrary|general|given|known|real"
     r"|fixed|constants?|non-?random|non-?stochastic|deterministic|square|random|column|design|data"
     r"|model|size|order|dimensions?|conformable|compatible|same|coefficients?|parameters?|valued|new"
     r"|inputs|observations|covariates|regressors|predictors|test|another|other"
+    r"|restrictions?|constraints?|multipliers|instruments|features?|targets?|weights?|penalty"
+    r"|starting|initial|point|extra|additional|further|more|one|candidate|unknown|true|step|length"
 )
 _ADJECTIVE = rf"(?:{'|'.join(_PROPERTY_WORDS)}|{_PLAIN_WORDS}|{_NOUNS}|⟪[^⟫]*⟫)"
 _NAMES = r"(?P<names>⟨[^⟩]+⟩(?:(?: ?,? and | ?, )⟨[^⟩]+⟩){0,8})"
 _END_OF_DESCRIPTION = (
     rf"[.;:?⟦]|,(?! ?(?:and )?(?!(?:and|the)\b){_ADJECTIVE}\b)|,? and (?:[a-z]+ )?[⟨⟦]"
-    r"| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
+    r"|, (?:[a-z]+ )⟨| (?:then|so|such|where|satisf\w+|show|prove|we)\b| with (?:⟦|mean)|$"
 )
 _WITHOUT_VERB = (  # "and γ a vector", "and D diagonal", "denote by j the vector of ones"
-    rf"(?:, (?=an? ⟪))?(?=an? {_ADJECTIVE}|(?:{'|'.join(_PROPERTY_WORDS)}) ?(?:[,.;]|and\b|$))"
+    rf"(?:, (?=an? ⟪))?(?=an? {_ADJECTIVE}"
+    rf"|(?:{'|'.join(_PROPERTY_WORDS)}|square) ?(?:[,.;]|and\b|$))"
     r"|(?<=by ⟨.⟩ )(?=the )"
 )
 _DESCRIBED_AFTER = re.compile(
-    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|\(?(?=⟪[^⟫]*⟫ ?\))|{_WITHOUT_VERB})"
+    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|(?=consists? of |contains? )"
+    rf"|\(? ?(?=⟪[^⟫]*⟫ ?\))|{_WITHOUT_VERB})"
     rf"(?P<words>.{{1,200}}?) ?(?={_END_OF_DESCRIPTION})",
     re.IGNORECASE,
 )
@@ -84,7 +97,8 @@ _DEDUCED = re.compile(
     re.IGNORECASE,
 )
 _COUNTS_COLUMNS = re.compile(
-    r"⟨([pkK])⟩ (?:(?:is|be|denotes?) the number of )?"
+    r"(?<![^X]⟩ has )(?<!first )(?<!last )(?<!⟩ and )"
+    r"⟨([pkKd])⟩ (?:(?:is|be|denotes?) the number of )?"
     r"(?:(?:linearly )?independent )?(?:columns|parameters|(?:regression )?coefficients)"
 )
 _MODEL_NAMES = frozenset(
@@ -120,7 +134,7 @@ def _declarations(text: str) -> Iterator[Declaration]:
             yield from _each_name(match, words + _qualifier(text[match.end() :]))
     shared = re.search(r", (?:both|each|all) [^.;⟦⟨]*", text)
     for match in _DESCRIBED_AFTER.finditer(text):
-        if not _DEDUCED.search(text[: match.start()]):
+        if match["names"] == "⟨X⟩" or not _DEDUCED.search(text[: match.start()]):
             also = shared[0] if shared and match.end() <= shared.start() else ""
             yield from _each_name(match, match["words"].strip() + also)
 
@@ -145,6 +159,8 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     if name in _MODEL_NAMES and not (name in "ij" and "of ones" in words):
         return _describe_model(name, words, scope, line)
     known = scope.lookup(name)
+    if known and isinstance(known.meaning, Part):
+        return False
     is_own_letter = known is not None and isinstance(known.meaning, Letter)
     is_open = known is None or known.origin == "customary"
     if (quantity := described_quantity(words)) and (is_open or declaration.introduces):
@@ -156,7 +172,8 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     is_new = is_general and declaration.introduces and not words.startswith("the ")
     is_new = is_new or (is_open and _is_oblong(words))  # as no customary matrix is
     if known is None or is_own_letter or (is_new and not _defined_here(known, line)):
-        return _declare_letter(declaration, scope, line) if is_general or is_own_letter else False
+        is_described = is_general or is_own_letter or declaration.introduces
+        return _declare_letter(declaration, scope, line) if is_described else False
     if declaration.introduces and not _defined_here(known, line) and known.origin != "notes":
         scope.define(name, Entry(Unreadable(), "document", line))
     return False
@@ -195,7 +212,8 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     if "orthogonal" in properties and shapes[0][0] != shapes[0][1]:
         properties = properties - {"orthogonal"} | {"of orthonormal columns"}
     if "part of X" in properties and len(shapes) > 1:
-        shapes = (("n", _dimension("q", scope)),)
+        count = re.search(r"⟨([a-mo-z])⟩", words)
+        shapes = (("n", _dimension(count[1] if count else "q", scope)),)
     if "diagonal" in properties and shapes[0][0] != shapes[0][1]:
         properties, unknown = properties - {"diagonal"}, "diagonal"
     if unknown:
@@ -223,7 +241,8 @@ def _with_rank_in_words(words: str) -> str:
 def _letter_so_far(declaration: Declaration, scope: Scope, line: int) -> tuple[Letter, str]:
     """ "Let A be a matrix" starts afresh; "suppose A is symmetric" adds to what is known."""
     known = scope.lookup(declaration.name)
-    starts_afresh = declaration.introduces and re.search(rf"{_NOUNS}|⟪", declaration.words)
+    is_first = declaration.introduces or (known and known.origin == "notes")
+    starts_afresh = is_first and re.search(rf"{_NOUNS}|⟪", declaration.words)
     if known and isinstance(known.meaning, Letter) and (known.line == line or not starts_afresh):
         return known.meaning, known.doubt
     scope.forget_hypotheses_on(declaration.name)
@@ -233,9 +252,7 @@ def _letter_so_far(declaration: Declaration, scope: Scope, line: int) -> tuple[L
 def _properties(words: str) -> tuple[set[str], str]:
     """The properties that the words name, and any words left over."""
     found: set[str] = set()
-    words = re.sub(
-        r"\(?\b(?:not necessarily|need not be|possibly|not) [\w-]+(?: definite)?\)?", " ", words
-    )
+    words = _NO_RESTRICTION.sub(" ", words)
     for pattern, properties in _PROPERTY_WORDS.items():
         words, count = re.subn(rf"\b(?:{pattern})", " ", words, flags=re.I)
         found.update(properties * bool(count))
@@ -244,7 +261,7 @@ def _properties(words: str) -> tuple[set[str], str]:
             r"\b(?:entries|elements|singular values|strictly|on|its|diagonal)\b", " ", words
         )
     if found - {"positive"}:
-        words = re.sub(r"\b(?:weight(?:s|ing)?|penalty|precision)\b", " ", words)
+        words = re.sub(r"\b(?:weighting|precision)\b", " ", words)
     rest = re.sub(
         rf"\b(?:{_PLAIN_WORDS}|{_NOUNS}|with|for)\b|⟪[^⟫]*⟫|[(),-]", " ", words, flags=re.I
     )
@@ -259,6 +276,8 @@ def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
             return ()
     if "vector" in words:
         return VECTOR_SHAPES
+    if re.search(r"(?:column|regressor|predictor|covariate)$", words):
+        return VECTOR_SHAPES[:1]
     if "matri" in words:
         return MATRIX_SHAPES
     return (SCALAR,) if re.search(r"scalar|number|variable|constants?$", words) else ()
@@ -270,8 +289,7 @@ def _dimension(written: str, scope: Scope) -> Dim:
         if known is None or (known.origin == "customary" and isinstance(known.meaning, Defined)):
             scope.names[size_key(term)] = Entry(Fixed(Size(term)), "document")
     dim = Reading(scope).dimension(written)
-    if dim not in scope.sizes and dim != 1:
-        scope.sizes.append(dim)
+    scope.add_sizes(dim)
     return dim
 
 

@@ -44,7 +44,8 @@ def is_new(name: Name | None, scope: Scope, *, simple: bool = False) -> bool:
         return is_matrix or not (known(name.letter[:-1]) or name.letter[0] == "x")
     is_position = name.indices or (name.label.isdigit() and name.letter[0] in "βy")
     is_entry = is_position and (known(name.letter) or name.letter in ("x", "X"))
-    is_root = known(replace(name, squared=True).key) and not name.letter.isupper()
+    square = scope.lookup(replace(name, squared=True).key, simple=simple)
+    is_root = square is not None and square.origin != "customary" and not name.letter.isupper()
     return not (is_entry or is_root)
 
 
@@ -199,6 +200,7 @@ def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:
     """ "Take A = I − H" fixes an arbitrary letter, for this section."""
     if link.cue is Cue.CLAIM and (not link.right.written or link.claim.verdict == "proved"):
         return None
+    _declare_root(entry, link)
     if link.right.failure:
         return _define(name, link.right, link)
     doubt = "" if link.right.written else f"line {link.line} gives {shown(name)} one value"
@@ -207,6 +209,16 @@ def _specialise(name: Name, entry: Entry, link: Link) -> Outcome | None:
     names = link.scope.passing if is_passing else link.scope.here.names
     names[name.key] = Entry(meaning, "document", link.line, doubt)
     return Outcome("given", f"gives {shown(name)} a value")
+
+
+def _declare_root(entry: Entry, link: Link) -> None:
+    """The L of V = LL′ is square and invertible, if V is."""
+    match link.right.written, entry.meaning:
+        case [root, again], Letter(shapes, properties) if root == again:
+            is_invertible = properties & {"positive definite", "invertible"}
+            if is_invertible and _is_open(root, link.scope):
+                letter = Letter(shapes, frozenset({"invertible"}))
+                link.scope.define(root, Entry(letter, "document", link.line))
 
 
 def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Outcome:
@@ -224,6 +236,7 @@ def _define(name: Name, body: Side, link: Link, *, lasting: bool = False) -> Out
     scope.here.names.pop(name.key, None)
     scope.forget_hypotheses_on(name.key)
     scope.settled.add(name.key)
+    scope.add_sizes(*Side(body.tree, body.view).shape or ())
     meaning = Defined(name, body.tree, link.latex)
     is_simple = link.view.simple and "x" in body.names
     scope.define(name.key, Entry(meaning, "document", link.line, simple=is_simple), lasting=lasting)
@@ -245,7 +258,8 @@ def _free_parameters(name: Name, scope: Scope, line: int) -> None:
     for argument in name.arguments if name.takes_parameters else ():
         entry = scope.lookup(argument)
         if argument in ("b", "θ", "w") and (entry is None or entry.origin == "customary"):
-            scope.define(argument, Entry(Letter((("k", 1),)), "document", line))
+            shapes = tuple((size, 1) for size in ("k", *scope.sizes) if size != "n")
+            scope.define(argument, Entry(Letter(tuple(dict.fromkeys(shapes))), "document", line))
 
 
 def _free_customary_letters(body: Side, link: Link) -> None:

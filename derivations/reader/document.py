@@ -100,6 +100,7 @@ class _Source:
             latex=self.latex_of(equation),
             verdict=outcome.verdict,
             message=outcome.message or _message(outcome),
+            hint=outcome.hint,
             assumptions=outcome.assumptions,
             lemmas=outcome.lemmas,
             counterexample=outcome.counterexample,

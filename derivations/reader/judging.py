@@ -4,9 +4,12 @@ One proved reading is enough, and the result says what that reading assumed. A s
 only if every reading is wrong and nothing that the reader passed over could make it right.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from derivations import proofs
 from derivations import records as kernel
@@ -46,18 +49,37 @@ class Outcome:
     shapes: tuple[str, ...] = ()
     place: Token | None = None
     choices: Mapping[Hashable, int] = field(default_factory=dict)
-    is_excused: bool = False  # it would be wrong, but for a doubt
+    hint: str = ""  # where the slip is
+    doubt: str = ""  # why it is not called wrong...
+    but_for_doubt: "Outcome | None" = None  # ...and what it would be otherwise
 
     @property
     def is_wrong(self) -> bool:
         return self.verdict in WRONG
+
+    @property
+    def is_excused(self) -> bool:
+        return self.but_for_doubt is not None
+
+    @property
+    def unexcused(self) -> "Outcome":
+        return self.but_for_doubt or self
 
     def excused(self, doubt: str) -> "Outcome":
         """Undecided in place of wrong."""
         if not self.is_wrong:
             return self
         how = "false as hatlab reads it" if self.verdict == "refuted" else self.message
-        return Outcome("undecided", f"{how}, but {doubt}", premises=self.premises, is_excused=True)
+        message = f"{how}, but {doubt}"
+        return Outcome("undecided", message, (), self.premises, doubt=doubt, but_for_doubt=self)
+
+
+class Posed(NamedTuple):
+    """One well-formed reading of a step, as the kernel is to see it."""
+
+    statement: Equal
+    context: list[Assumption]
+    reading: Reading
 
 
 @dataclass(frozen=True)
@@ -84,28 +106,32 @@ class View:
             return Outcome("not-read", _reason(error))
         return _ill_formed(clashes)
 
+    def posed(self, left: Tree, right: Tree) -> Iterator[Posed]:
+        """The well-formed readings of a step, as far as it can be read."""
+        with suppress(*_UNREADABLE):
+            attempts = readings(self.start, partial(_posed, left, right))
+            yield from (built for _, built in attempts if isinstance(built, Posed))
+
     def judge(self, left: Tree, right: Tree) -> Outcome:
-        def build(reading: Reading) -> tuple[Equal, list[Assumption]]:
-            translator = Translator(reading)
-            sides = translator.expression(left), translator.expression(right)
-            statement = Equal(*sides)
-            return statement, context_for(statement, reading)
-
-        return _best_of_readings(self.start, build)
+        return _best_of_readings(readings(self.start, partial(_posed, left, right)))
 
 
-def _best_of_readings(
-    start: Callable[[], Reading], build: Callable[[Reading], tuple[Equal, list[Assumption]]]
-) -> Outcome:
+def _posed(left: Tree, right: Tree, reading: Reading) -> Posed:
+    translator = Translator(reading)
+    statement = Equal(translator.expression(left), translator.expression(right))
+    return Posed(statement, context_for(statement, reading), reading)
+
+
+def _best_of_readings(attempts: Iterator[tuple[Reading, Posed | ShapeError]]) -> Outcome:
     outcomes: list[Outcome] = []
     general = None  # the first well-formed reading, whose letters have the most general shapes
     clashes = []
     try:
-        for reading, built in readings(start, build):
+        for reading, built in attempts:
             if isinstance(built, ShapeError):
                 clashes.append((reading, built))
                 continue
-            outcomes.append(_decided(*built, reading))
+            outcomes.append(_decided(*built))
             general = general or reading
             if outcomes[-1].verdict == "proved":
                 return _in_general(outcomes[-1], reading, general)
@@ -180,8 +206,16 @@ def _tidied(verdict: kernel.Verdict) -> kernel.Counterexample:
     """Without values for the indices of sums, which run over every position."""
     assert verdict.counterexample is not None
     values = (value for value in verdict.counterexample.values if BOUND not in value.name.text)
-    named = (replace(value, name=_PI) if value.name.text == PI.name else value for value in values)
-    return replace(verdict.counterexample, values=tuple(named))
+    return replace(verdict.counterexample, values=tuple(map(_in_plain_terms, values)))
+
+
+def _in_plain_terms(value: kernel.Value) -> kernel.Value:
+    """An index is a position, counted from 1, and no longer a unit vector."""
+    if index := re.fullmatch(r"u\[([a-z])\]", value.name.text):
+        position = str(1 + value.rows.index(("1",)))
+        name, number = (kernel.Formula(each, each) for each in (index[1], position))
+        return kernel.Value(name, ((position,),), number)
+    return replace(value, name=_PI) if value.name.text == PI.name else value
 
 
 def _is_unusual(premise: Premise, reading: Reading) -> bool:

@@ -5,16 +5,25 @@ from collections.abc import Callable, Sequence
 
 from derivations import functions as fn
 from derivations import notation as notes
-from derivations.expressions import SCALAR, Dim, Expr, Shape, Symbol, shape_text
+from derivations.expressions import SCALAR, Dim, Expr, Identity, Shape, Symbol, shape_text
 from derivations.reader.meanings import MATRIX_SHAPES, VECTOR_SHAPES, Entry, Letter
 from derivations.reader.names import Name, shown
 from derivations.reader.reading import Reading
-from derivations.statements import Equal, Invertible, Statement, assume
+from derivations.reader.spellings import HAT
+from derivations.statements import Equal, Invertible, Statement, Triangular, assume
 
+COPY = "an independent copy of ε"
+PART_OF_X = "part of X"
 PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
+    COPY: lambda z: (
+        Equal(fn.E(z), 0),
+        Equal(fn.Var(z), notes.sigma2 * Identity(z.shape[0])),
+        Equal(fn.Cov(z, notes.eps), 0),
+    ),
     "symmetric": lambda A: (fn.symmetric(A),),
-    "diagonal": lambda A: (fn.symmetric(A),),
-    "triangular": lambda A: (),
+    "diagonal": fn.diagonal,
+    "triangular": lambda A: (Triangular(A),),
+    "lower triangular": lambda A: (Triangular(A.T),),
     "skew-symmetric": lambda A: (Equal(A.T, -A),),
     "idempotent": lambda A: (fn.idempotent(A),),
     "invertible": lambda A: (Invertible(A),),
@@ -24,30 +33,38 @@ PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
     "orthogonal": lambda A: (fn.orthonormal_columns(A), fn.orthonormal_columns(A.T)),
     "of orthonormal columns": lambda A: (fn.orthonormal_columns(A),),
     "of full column rank": lambda A: (fn.full_column_rank(A),),
-    "part of X": lambda A: (Equal(notes.H @ A, A),),
+    PART_OF_X: lambda A: (Equal(notes.H @ A, A),),
     "of full row rank": lambda A: (fn.full_column_rank(A.T),),
 }
-SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if "of " not in name) - {"triangular"}
-PATTERNS = frozenset({"diagonal", "triangular", "part of X"})  # the kernel sees only consequences
-_RANDOM = re.compile(r"[yYεeuzξηδ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
+SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if "of " not in name)
+_RANDOM = re.compile(r"[yYεeuzξ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 
 
 def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
     """By the custom that capitals are matrices."""
+    if letter[0] in "XZ":  # more columns for a design
+        return (("n", "q"), ("n", "k"), *VECTOR_SHAPES[:1])
     if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|[YF]", letter):
-        return (*MATRIX_SHAPES, *VECTOR_SHAPES) if letter in ("Z", "U") else MATRIX_SHAPES
+        return (*MATRIX_SHAPES, *VECTOR_SHAPES) if letter == "U" else MATRIX_SHAPES
     return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
 
 
 def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
     """An undeclared letter is arbitrary, which is enough to prove with and never to refute."""
+    doubt = f"{shown(name)} is not declared: say what it is"
+    if name.letter[0] == "ε" and not (name.squared or name.indices or name.letter[1:2] == HAT):
+        return Entry(
+            Letter((("n", 1), SCALAR), frozenset({COPY}), random=True), "guess", None, doubt
+        )
     shapes = usual_shapes(name.letter, is_vector=is_vector)
+    if name.letter[0] in "RCL" and not name.label:  # restrictions
+        shapes = (("q", "k"), *shapes)
     if VECTOR_SHAPES[0] in shapes:
-        shapes = tuple(dict.fromkeys([*shapes, *((size, 1) for size in sizes)]))
+        shapes = tuple(dict.fromkeys([*shapes, *((size, 1) for size in (*sizes, "q"))]))
     if name.squared or name.indices:
         shapes = (SCALAR,)
     letter = Letter(shapes, random=bool(_RANDOM.match(name.letter)))
-    return Entry(letter, "guess", doubt=f"{shown(name)} is not declared: say what it is")
+    return Entry(letter, "guess", doubt=doubt)
 
 
 def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr:
@@ -60,8 +77,10 @@ def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr
         kind = "random" if result.random else "fixed"
         reading.remarks.append(f"{name} is a {kind} {_noun(result.shape)}")
     for feature in sorted(letter.properties):
-        if statements := PROPERTIES[feature](result):
-            reading.assume(assume(f"{name} is {feature}", *statements), line)
+        if rows != columns and feature in SQUARE_PROPERTIES:
+            reading.doubts.append(f"{name} is called {feature}, yet it is not square")
+        else:
+            reading.assume(assume(f"{name} is {feature}", *PROPERTIES[feature](result)), line)
     return result
 
 

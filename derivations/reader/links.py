@@ -8,10 +8,12 @@ from derivations.expressions import Expr, Node, Ones, Shape, Symbol
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome, View
 from derivations.reader.meanings import Letter
-from derivations.reader.names import Name, name_of
+from derivations.reader.names import Name, arguments_of, name_of
 from derivations.reader.reading import Reading
 from derivations.reader.scope import Scope
 from derivations.reader.syntax import Tree
+
+MOMENT_SIGNS = ("E", "Var", "Cov", "V")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,15 @@ class Side:
     def is_zero(self) -> bool:
         return [token.text for token in self.tree.leaves()] == ["0"]
 
+    @property
+    def moment_of(self) -> str | None:
+        """The z of E(z) or Var(z)."""
+        match self.tree:
+            case Tree("product", token, (_, inside)) if token.text in MOMENT_SIGNS:
+                name = name_of(arguments_of(inside)[0] if inside.kind == "bracket" else inside)
+                return name.letter if name else None
+        return None
+
     @cached_property
     def _read(self) -> tuple[Reading, Expr] | Outcome:
         return self.view.read(self.tree)
@@ -71,8 +82,10 @@ class Link:
     line: int
     latex: str
     words: str = ""  # of its sentence, up to the formula
+    sentence: str = ""
     is_first: bool = True  # in its chain
     is_last: bool = True
+    condition: str = ""  # in words that were not read
 
     @property
     def view(self) -> View:
@@ -94,6 +107,15 @@ class Link:
     def brings_new_letters(self) -> bool:
         """Whether the right side rests on something that the left has nothing to do with."""
         return bool(self.right.letters - self.left.letters)
+
+    @property
+    def has_moments(self) -> bool:
+        leaves = (*self.left.tree.leaves(), *self.right.tree.leaves())
+        return any(token.text in MOMENT_SIGNS for token in leaves)
+
+    @property
+    def has_unread_words(self) -> bool:
+        return bool(self.condition or self.scope.doubts_in_force())
 
     @cached_property
     def claim(self) -> Outcome:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from derivations.reader.errors import DocumentError, NotRead
 
 MOST_EXPANDED = 50_000  # pieces that commands may produce in one formula
+MOST_IN_DOCUMENT = 2_000_000  # and in all
 MOST_DEFINITIONS = 3_000
 LONGEST_DEFINITION = 2_000  # characters
 
@@ -99,6 +100,7 @@ class Macros:
     """A document's commands. A use takes the latest definition that comes before it."""
 
     def __init__(self, macros: Iterable[Macro]) -> None:
+        self._produced = 0
         self._by_name: dict[str, list[Macro]] = {}
         for macro in macros:
             self._by_name.setdefault(macro.name, []).append(macro)
@@ -112,6 +114,12 @@ class Macros:
                 done.append(piece)
                 continue
             body = _substituted(macro, piece, rest, done)
+            self._produced += len(body) + 1
+            if self._produced > MOST_IN_DOCUMENT:
+                raise DocumentError(
+                    f"its commands expand to more than {MOST_IN_DOCUMENT:,} symbols. "
+                    f"Does {piece.text} refer to itself?"
+                )
             if (budget := budget - len(body) - 1) < 0:
                 raise NotRead(f"{piece.text} never stops expanding")
             rest.extendleft(reversed(body))

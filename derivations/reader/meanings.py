@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any, Literal
 
 from derivations import notation as notes
-from derivations.expressions import SCALAR, Expr, Named, Shape, Symbol, as_expr
+from derivations.expressions import SCALAR, Dim, Expr, Named, Shape, Symbol, as_expr
 from derivations.reader.names import Name, formula, name_of
 from derivations.reader.syntax import Tree
 
@@ -17,6 +17,7 @@ PREDICTOR = Symbol("x", "n")
 NEW_PREDICTOR = Symbol("x₀", latex="x_0")
 INTERCEPT = Symbol("β₀", latex=r"\beta_0")
 SLOPE = Symbol("β₁", latex=r"\beta_1")
+ONLY_SLOPE = Symbol("β", latex=r"\beta")
 
 SQUARE_SHAPES: tuple[Shape, ...] = (("n", "n"), ("k", "k"))
 MATRIX_SHAPES: tuple[Shape, ...] = (("n", "k"), ("k", "n"), *SQUARE_SHAPES)  # most general first
@@ -47,6 +48,15 @@ class Letter:
 
 
 @dataclass(frozen=True)
+class Part:
+    """One block of X, or the coefficients that go with it."""
+
+    whole: str
+    widths: tuple[Dim, ...]
+    place: int
+
+
+@dataclass(frozen=True)
 class Unreadable:
     """A name whose definition was not read, so that nothing can be said of it."""
 
@@ -55,7 +65,7 @@ class Unreadable:
 class Entry:
     """`doubt` says why a step that uses this name cannot be called wrong."""
 
-    meaning: Fixed | Defined | Letter | Unreadable
+    meaning: Fixed | Defined | Letter | Part | Unreadable
     origin: Literal["notes", "customary", "document", "guess"]
     line: int | None = None
     doubt: str = ""
@@ -116,3 +126,14 @@ def simple_regression() -> dict[str, Entry]:
     sizes = _fixed(p=Named("p", as_expr(1)), **{COLUMNS: as_expr(2)})
     letters = _fixed(x=PREDICTOR, x_0=NEW_PREDICTOR, β_0=INTERCEPT, β_1=SLOPE)
     return {**letters, **sizes, **_defined("simple")}
+
+
+@cache
+def through_origin() -> dict[str, Entry]:
+    letters = _fixed(x=PREDICTOR, x_0=NEW_PREDICTOR, β=ONLY_SLOPE, **{COLUMNS: as_expr(1)})
+    return {**letters, **_defined("origin")}
+
+
+@cache
+def mean_only() -> dict[str, Entry]:
+    return _fixed(X=Named("X", notes.ones), **{COLUMNS: as_expr(1)})

@@ -13,7 +13,7 @@ from derivations.reader.tokens import Token, tokenize
 
 INDEX_LETTERS = "ijlt"
 _INDICES = re.compile(rf"[{INDEX_LETTERS}k]{{1,2}}")
-_PARAMETERS = re.compile(r"[βbθλργ]|σ²?|[a-z]|β[\u0302\u0303]|[βb]_\d")
+_PARAMETERS = re.compile(r"(?:[a-xzαβγηθλμρτ]|σ²?)[\u0302\u0303]?(?:_\d|\^\*)?|y")
 _SAME_LABEL = {"ML": "MLE", "LS": "OLS", "mle": "MLE", "ml": "MLE", "ols": "OLS", "ls": "OLS"}
 
 

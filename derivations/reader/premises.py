@@ -7,7 +7,7 @@ from derivations import notation as notes
 from derivations.expressions import Covariance, Expectation, Node, Ones, Symbol, Unit, substitute
 from derivations.reader.arithmetic import ZERO
 from derivations.reader.cues import COLUMN_SUMS, EVERYTHING, GRAM, MEANS, MOMENTS
-from derivations.reader.letters import PATTERNS
+from derivations.reader.letters import COPY, PART_OF_X
 from derivations.reader.meanings import INTERCEPT, PI, PREDICTOR, SLOPE, Defined, Fixed, Letter
 from derivations.reader.names import formula, shown
 from derivations.reader.reading import Reading
@@ -24,6 +24,9 @@ _SIMPLE_MODEL = assume(
     Equal(notes.y, INTERCEPT * notes.ones + SLOPE * PREDICTOR + notes.eps),
 )
 _PI_POSITIVE = assume("π > 0", PI > 0)
+_IN_WORDS = {
+    notes.INT: Formula(notes.INT.meaning, r"\text{the first column of } X \text{ is all ones}")
+}
 _SHAPES = Premise(
     "shapes",
     Formula(
@@ -45,7 +48,7 @@ def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     withdrawn = stated | {doubt.suspends for doubt in doubts}
     if stated & {GRAM, COLUMN_SUMS}:
         withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
-    distinct = list(_distinct_indices(statement))
+    distinct = [*_distinct_indices(statement), *_separate_copies(statement, reading)]
     own = [*reading.assumptions.values(), *distinct]
     nodes = {node for tree in (statement, *own) for node in tree.nodes}
     usual = _usual(nodes, has_moments=has_moments, simple=reading.simple)
@@ -63,19 +66,18 @@ def _on_factors(usual: list[Assumption], reading: Reading) -> list[Assumption]:
     return [model, *(each for each in usual if each not in (notes.MODEL, notes.RANK, notes.INT))]
 
 
-def _unseen_patterns(statement: Equal, reading: Reading) -> list[str]:
-    """A change of basis gives any one matrix its pattern, if nothing fixes the basis.
-
-    Entries and the vector of ones do fix it, and so does a second such matrix.
-    """
-    patterned = [
-        f"hatlab does not use that {shown(key)} is {pattern}"
+def _unseen_patterns(statement: Equal, reading: Reading) -> Iterator[str]:
+    """What the kernel knows only up to a change of basis, where the step fixes the basis."""
+    submatrices = [
+        f"hatlab does not know which columns of X make up {shown(key)}"
         for key, entry in reading.used.items()
-        if isinstance(entry.meaning, Letter)
-        for pattern in sorted(entry.meaning.properties & PATTERNS)
+        if isinstance(entry.meaning, Letter) and PART_OF_X in entry.meaning.properties
     ]
-    has_basis = any(isinstance(node, Unit | Ones) for node in statement.nodes)
-    return patterned if has_basis or len(patterned) > 1 else []
+    if any(isinstance(node, Unit | Ones) for node in statement.nodes) or len(submatrices) > 1:
+        yield from submatrices
+    design = reading.used.get("X")
+    if design and design.origin == "document" and notes.ones in statement.nodes:
+        yield "hatlab does not keep track of the intercept in a factorisation"
 
 
 def _usual(nodes: set[Node], *, has_moments: bool, simple: bool) -> Iterator[Assumption]:
@@ -139,8 +141,17 @@ def _distinct_indices(statement: Equal) -> Iterator[Assumption]:
             yield assume(f"{first.name} ≠ {second.name}", Equal(first.T @ second, 0))
 
 
+def _separate_copies(statement: Equal, reading: Reading) -> Iterator[Assumption]:
+    symbols = (node for node in statement.nodes if isinstance(node, Symbol))
+    copies = [each for each in symbols if f"{each.name} is {COPY}" in reading.assumptions]
+    for first, second in combinations(copies, 2):
+        yield assume(
+            f"{first.name} and {second.name} are uncorrelated", Equal(Covariance(first, second), 0)
+        )
+
+
 def premise_of(assumption: Assumption, reading: Reading) -> Premise:
-    statement = Formula(text(assumption), latex(assumption))
+    statement = _IN_WORDS.get(assumption) or Formula(text(assumption), latex(assumption))
     return Premise(assumption.name, statement, reading.lines.get(assumption.name))
 
 

@@ -31,6 +31,7 @@ class Step:
     latex: str
     verdict: Verdict
     message: str
+    hint: str  # the one sign, factor, transpose or inverse that would mend a wrong step
     assumptions: tuple[str, ...]  # names of premises
     lemmas: tuple[str, ...]
     counterexample: Counterexample | None

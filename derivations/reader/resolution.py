@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from derivations import functions as fn
 from derivations import notation as notes
 from derivations.expressions import Dim, Expr, Identity, Named, Ones, Unit, require_shape
-from derivations.reader import letters
+from derivations.reader import blocks, letters
 from derivations.reader.errors import NotRead
-from derivations.reader.meanings import Defined, Entry, Fixed, Letter
+from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Part
 from derivations.reader.names import Name, shown
 from derivations.reader.reading import Reading
 from derivations.reader.spellings import BAR
@@ -89,7 +89,7 @@ class Resolver:
         if is_position and self.knows(name.letter):
             whole = self.value(Name(name.letter))
             part = self.entry(whole, name.label) if name.indices or not token.bold else None
-            if part is not None:
+            if part is not None and not self._is_label(name):
                 return part
         if len(name.indices) == 1 and not self.knows(name.letter):
             whole = self._guessed(Name(name.letter), is_vector=True)
@@ -99,6 +99,12 @@ class Resolver:
             raise NotRead(f"hatlab does not know what {shown(name)} is: define it")
         is_vector = token.bold or any(script.kind == "PRIME" for script in rest)
         return self._guessed(name, is_vector=is_vector)
+
+    def _is_label(self, name: Name) -> bool:
+        """θ₀ may be a vector of its own, not an entry of θ."""
+        entry = self.reading.lookup(name.letter)
+        is_own = entry is not None and isinstance(entry.meaning, Letter)
+        return is_own and not name.indices and self.reading.pick(f"{name} is apart", (True, False))
 
     def value(self, name: Name, arguments: Sequence[Expr] = ()) -> Expr:
         key = name.key
@@ -129,6 +135,10 @@ class Resolver:
                 return expr
             case Letter() as letter:
                 return letters.symbol(name.key, letter, entry.line, self.reading)
+            case Part() as part:
+                return Named(
+                    shown(name), blocks.part_of(self.value(Name(part.whole)), part, self.reading)
+                )
             case Defined() as definition:
                 return self._written_out(name, definition, arguments)
         raise NotRead(f"what line {entry.line} says of {shown(name)} was not read")

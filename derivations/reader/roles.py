@@ -6,14 +6,18 @@ solve (`solving`). If it does none of these it is a claim, and the kernel decide
 
 from dataclasses import replace
 
-from derivations.reader import defining, solving, supposing
+from derivations.reader import defining, models, slips, solving, supposing
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome
 from derivations.reader.links import Link, Side
 from derivations.reader.names import formula, shown
 
+LONGEST_CONDITION = 4  # letters
+
 
 def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
+    if link.cue is not Cue.MENTION and (model := models.recognise(link)):
+        return model
     solving.note_derivative(link)
     if link.cue is Cue.MENTION:
         return link.claim.excused("the text does not assert it outright")
@@ -66,16 +70,29 @@ def _claim(link: Link) -> Outcome:
     outcome = link.claim
     if outcome.verdict == "proved":
         defining.confirm_customs(link)
-    if not (outcome.is_wrong or outcome.is_excused):
+    if outcome.verdict in ("proved", "not-read"):
         return outcome
-    if optimum := solving.at_optimum(link):
+    if outcome.unexcused.is_wrong and (optimum := solving.at_optimum(link)):
         return optimum
-    if _may_be_condition(link):
-        supposing.suppose(link)
-        return Outcome(
-            "undecided", "not true of every such matrix; taken as a condition from here on"
-        )
+    if outcome.unexcused.is_wrong and _may_be_condition(link):
+        return _taken_as_condition(link, "not true of every such matrix")
+    outcome = slips.pinpointed(link) or outcome
+    if outcome.is_excused and _may_spell_out_words(link):
+        return _taken_as_condition(link, outcome.message)
     return outcome.excused(doubt) if outcome.is_wrong and (doubt := _doubt(link)) else outcome
+
+
+def _taken_as_condition(link: Link, why: str) -> Outcome:
+    supposing.suppose(link)
+    return Outcome("undecided", f"{why}; taken as a condition from here on")
+
+
+def _may_spell_out_words(link: Link) -> bool:
+    """ "The columns are orthogonal, so X'X = nI": a short fact about what is fixed."""
+    is_short = len(link.left.written + link.right.written) <= LONGEST_CONDITION
+    is_fixed = not (link.names & {"y", "ε"} or link.has_moments)
+    is_sound = link.claim.unexcused.verdict == "refuted"
+    return link.is_first and link.is_last and is_short and is_fixed and is_sound
 
 
 def _may_be_condition(link: Link) -> bool:

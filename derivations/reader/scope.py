@@ -8,7 +8,7 @@ to the enclosing section. A document's own letters last until they are defined a
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derivations.expressions import Dim
 from derivations.reader.meanings import Entry, simple_regression, standard
@@ -60,6 +60,7 @@ class Scope:
     names: dict[str, Entry] = field(default_factory=dict)
     hypotheses: list[Hypothesis] = field(default_factory=list)
     sizes: list[Dim] = field(default_factory=lambda: ["n", "k"])
+    widths: tuple[Dim, ...] = ()  # of the blocks of X
     settled: set[str] = field(default_factory=set)  # standard names that the document confirmed
     passing: dict[str, Entry] = field(default_factory=dict)  # for this sentence only
 
@@ -95,7 +96,7 @@ class Scope:
         """This scope as it would be if a recent section's suppositions still held."""
         for section in reversed(self.closed):
             sections = [*self.sections[:-1], section, self.here]
-            yield Scope(sections, [], self.names, self.hypotheses, self.sizes, self.settled)
+            yield replace(self, sections=sections, closed=[], passing={})
 
     def lookup(self, key: str, *, simple: bool = False) -> Entry | None:
         tables = [self.passing, *(section.names for section in reversed(self.sections))]
@@ -109,6 +110,10 @@ class Scope:
         else:
             self.names[key] = entry
         self.here.mentioned.add(key)
+
+    def add_sizes(self, *dims: Dim) -> None:
+        """The sizes that an I may have."""
+        self.sizes[:] = dict.fromkeys([*self.sizes, *(dim for dim in dims if dim != 1)])
 
     def forget_hypotheses_on(self, key: str) -> None:
         self.hypotheses[:] = [known for known in self.hypotheses if key not in known.letters]

@@ -166,13 +166,19 @@ def _as_declaration(chain: Chain) -> str | None:
         shape = re.fullmatch(rf"({_SIZE})(?:\\times|×)({_SIZE})|\((.*)(?:\\times|×)(.*)\)", written)
         if shape:
             return _shape(*(part for part in shape.groups() if part is not None))
-        return f"⟨{name}⟩" if name else None
+        if first and first[0].kind == "REALS":
+            return _shape_of_space(first)
+        return f"⟨{name or written}⟩" if name or re.fullmatch(r"[pkd]\+1", written) else None
     if name and len(chain.signs) == 1 and last and last[0].kind == "REALS":
-        rows, _, columns = (last[1].text if len(last) > 1 else "1").partition(r"\times")
-        return f"{_shape(rows, columns or '1')} ⟨{name}⟩"
+        return f"{_shape_of_space(last)} ⟨{name}⟩"
     if name and [sign.text for sign in chain.signs] in ([">"], [r"\succ"]):
         return f"positive ⟨{name}⟩" if [token.text for token in last] == ["0"] else None
     return None
+
+
+def _shape_of_space(reals: Sequence[Token]) -> str:
+    rows, _, columns = (reals[1].text if len(reals) > 1 else "1").partition(r"\times")
+    return _shape(rows, columns or "1")
 
 
 def _shape(rows: str, columns: str) -> str:
@@ -184,6 +190,6 @@ def _with_typed_declarations(text: str) -> str:
     text = re.sub(r"⟨(\w)⟩ ?(?:-by-|by|×|x) ?⟨(\w)⟩", r"⟪\1|\2⟫", text)
     text = _TYPED_SHAPE.sub(lambda match: _shape(match[1], match[2]), text)
     text = _TYPED_NAME.sub(lambda match: f"⟨{match[0]}⟩", text)
-    text = re.sub(r"⟨(\w)⟩ ?-(?:dimensional )?(?=(?:\w+ )?vector)", r"⟪\1|1⟫ ", text)
-    text = re.sub(r"vector of length ⟨(\w)⟩", r"⟪\1|1⟫ vector", text)
+    text = re.sub(r"⟨(\w(?:\+1)?)⟩ ?-(?:dimensional )?(?=(?:\w+ )?vector)", r"⟪\1|1⟫ ", text)
+    text = re.sub(r"vector( ⟨[^⟩]+⟩)? of length ⟨(\w(?:\+1)?)⟩", r"⟪\2|1⟫ vector\1", text)
     return re.sub(r"((?:⟨[^⟩]*⟩ , ){1,5})(⟪[^⟫]*⟫ )", r"\2\1", text)

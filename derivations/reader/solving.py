@@ -6,7 +6,7 @@ They are given only if they do hold there. A slip in solving is refuted like any
 from dataclasses import replace
 
 from derivations import notation as notes
-from derivations.expressions import Symbol
+from derivations.expressions import SCALAR, Symbol
 from derivations.reader.calculus import has_derivative
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome, View
@@ -50,7 +50,7 @@ def at_optimum(link: Link) -> Outcome | None:
         return None
     if has_derivative(link.left.tree):
         return _profiled(link)
-    if not (link.is_last or link.right.is_zero):
+    if not ((link.is_first and link.is_last) or link.right.is_zero or link.left.name):
         return None
     outcomes = [view.judge(link.left.tree, link.right.tree) for view in _optima(link)]
     if any(outcome.verdict == "proved" for outcome in outcomes):
@@ -95,8 +95,9 @@ def _profiled(link: Link) -> Outcome | None:
 def _optima(link: Link) -> list[View]:
     """The step seen from the least-squares optimum, or from the zero of the latest derivative."""
     view, derivative = link.view, link.scope.here.derivative
-    if view.simple:
-        estimates = {f"β_{i}": view.read(formula(rf"\hat\beta_{i}")) for i in (0, 1)}
+    if view.simple or Side(formula("β"), view).shape == SCALAR:
+        keys = ("β_0", "β_1") if view.simple else ("β",)
+        estimates = {key: view.read(formula(rf"\hat {key}")) for key in keys}
         bound = {key: read[1] for key, read in estimates.items() if not isinstance(read, Outcome)}
         return [replace(view, bound=bound)]
     letters = (link.letters | (Side(derivative, view).letters if derivative else set())) - {"b"}

@@ -81,7 +81,7 @@ SIZES = _commands(
 )
 IGNORED = {" ", "~", "`", "\\ ", "\\\n", "\u200b"} | _commands(
     ", ; : ! > displaystyle textstyle limits nolimits nonumber notag qed qedhere square "
-    "blacksquare Box checkmark rm bf sf it thinspace allowbreak hfill"
+    "blacksquare Box checkmark rm bf sf it thinspace allowbreak hfill hline"
 )
 TRANSPOSES = {"T", "t", r"\top", r"\intercal", r"\prime", r"\T", "'", "⊤", r"\transpose"}
 SIGNS = _table(
@@ -89,6 +89,7 @@ SIGNS = _table(
     MINUS="- − –",
     TIMES=r"\cdot \times * · × ⋅ \ast",
     SLASH=r"/ \div",
+    OVER=r"\over",
     PRIME=r"' ′ ’ \T \transpose",
     OPEN=r"( [ \{ \lbrack \lbrace",
     CLOSE=r") ] \} \rbrack \rbrace",

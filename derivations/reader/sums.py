@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derivations.expressions import Dim, Expr, SumOver, Unit, size
+from derivations.expressions import Dim, Expr, ShapeError, SumOver, Unit, size
 from derivations.reader.errors import NotRead
 from derivations.reader.names import INDEX_LETTERS, peeled
 from derivations.reader.syntax import Tree
@@ -40,7 +40,8 @@ def summed(translator: Translator, scripts: Sequence[Token], factors: Sequence[T
     body = term(bound)
     units = {node for node in body.nodes if isinstance(node, Unit) and node.name == bound}
     if len(units) > 1:
-        raise NotRead(f"{index} runs over both observations and coefficients")
+        shapes = sorted((unit.shape for unit in units), key=str)
+        raise ShapeError(f"{index} cannot run over both {{}} and {{}}", *shapes[:2])
     dim = next(iter(units)).dim if units else "n"
     total = SumOver(body, Unit(bound, dim)) if units else size(dim) * body
     if lower["omitted"]:
@@ -66,6 +67,10 @@ def _subscripts(tree: Tree) -> list[str]:
 def _skips_intercept(translator: Translator, first: str | None, last: str | None, dim: Dim) -> bool:
     """Whether the range is 1 to p of the coefficients. Any other part of a range is not read."""
     if last is None:
+        return False
+    if len(last) == 1 and last.isalpha() and not translator.knows(last):
+        translator.reading.doubts.append(f"the size {last} is not declared")
+        translator.reading.remarks.append(f"the sum to {last} runs over all {dim}")
         return False
     if translator.reading.dimension(last + "+1" * (first == "0")) == dim:
         return False

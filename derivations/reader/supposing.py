@@ -16,9 +16,10 @@ from derivations.reader.cues import (
 from derivations.reader.declarations import count_columns, declare, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
-from derivations.reader.links import Link, Side
-from derivations.reader.meanings import SQUARE_SHAPES, Defined, Entry, Letter
-from derivations.reader.names import Name, arguments_of, formula, name_of
+from derivations.reader.links import Link
+from derivations.reader.meanings import SQUARE_SHAPES, Entry, Letter
+from derivations.reader.models import name_error
+from derivations.reader.names import Name, name_of
 from derivations.reader.scope import Doubt, Hypothesis, Scope
 
 _PARAMETERS = frozenset({"β", "σ"})
@@ -78,7 +79,7 @@ def _fixes_parameter(link: Link) -> bool:
 
 def _is_condition(link: Link) -> bool:
     """After "with" or "where", a fact about arbitrary letters can only be a condition on them."""
-    if _moment_of(link.left) in link.left.letters:
+    if link.left.moment_of in link.left.letters:
         return True
     is_fixed = not link.names & {"y", "ε"}
     return is_fixed and bool(link.left.letters & set(link.left.written))
@@ -111,26 +112,15 @@ def _size(link: Link) -> Outcome | None:
     return Outcome("given", "a size")
 
 
-def _moment_of(side: Side) -> str | None:
-    """The z of E(z) or Var(z)."""
-    tree = side.tree
-    if (
-        tree.kind != "product"
-        or len(tree.children) != 2
-        or tree.token.text not in ("E", "Var", "Cov", "V")
-    ):
-        return None
-    inside = tree.children[1]
-    name = name_of(arguments_of(inside)[0] if inside.kind == "bracket" else inside)
-    return name.letter if name else None
-
-
 def _part_of_model(link: Link) -> str:
     """The standard assumption, if any, that has the same left side as this link."""
     left = link.left
     if left.name and left.name.letter in ("y", "Y") and not left.name.squared:
         is_whole = not left.name.label or bool(left.name.indices)
-        return "model" if is_whole and "β" in link.right.written else ""
+        is_model = "β" in link.right.written or (
+            link.right.written[1:] == ["ε"] and link.brings_new_letters
+        )
+        return "model" if is_whole and is_model else ""
     is_about_errors = bool(left.names & {"ε", "y"}) and not ("X" in left.names or left.letters)
     if (
         is_about_errors
@@ -139,7 +129,7 @@ def _part_of_model(link: Link) -> str:
         and "y" not in left.names
     ):
         return "A2"  # E(εε')
-    if not (is_about_errors and _moment_of(left)):
+    if not (is_about_errors and left.moment_of):
         return ""
     return "A1" if left.tree.token.text == "E" else "A2"
 
@@ -162,11 +152,9 @@ def _model(link: Link) -> Outcome | None:
 
 
 def _with_named_error(link: Link) -> Link:
-    """In y = Xβ + e, the e is the error, whatever it usually is."""
     *others, last = link.right.written
-    if last in _ERRORS - {"ε"} and set(others) <= {"X", "x", "β"}:
-        meaning = Defined(Name(last), formula("ε"), rf"{last} = \varepsilon")
-        link.scope.define(last, Entry(meaning, "document", link.line))
+    if last in _ERRORS and set(others) <= {"X", "x", "β"}:
+        name_error(last, link)
     return refreshed(link)
 
 
@@ -176,7 +164,7 @@ def refreshed(link: Link) -> Link:
 
 
 def suppose(link: Link, *, replaces: str = "") -> Outcome:
-    if (subject := _moment_of(link.left)) and not replaces:
+    if (subject := link.left.moment_of) and not replaces:
         make_random(subject, link.scope, link.line)
     _adopt_letters(
         refreshed(link),
@@ -202,9 +190,7 @@ def suppose(link: Link, *, replaces: str = "") -> Outcome:
 
 
 def _names_within(link: Link) -> list[Name]:
-    trees = [link.left.tree, link.right.tree]
-    for tree in trees:
-        trees += tree.children
+    trees = [*link.left.tree.subtrees(), *link.right.tree.subtrees()]
     if any(tree.kind == "SUM" for tree in trees):
         return []
     return [name for tree in trees if (name := name_of(tree))]

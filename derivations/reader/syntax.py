@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import lark
@@ -15,7 +15,8 @@ from derivations.reader.tokens import CLOSING, DEEPEST, OPENING, Token
 LONGEST_SIDE = 400  # tokens
 
 _ENDS_OPERAND = CLOSING | {"NAME", "NUMBER", "SUB", "POWER", "PRIME", "NORM_CLOSE"}
-_PUNCTUATION = OPENING | CLOSING | {"COMMA", "BAR", "FRAC", "ROOT", "NORM_OPEN", "NORM_CLOSE"}
+_SEPARATORS = {"COMMA", "BAR", "OVER", "NEXT_CELL", "NEXT_ROW"}
+_PUNCTUATION = OPENING | CLOSING | _SEPARATORS | {"FRAC", "ROOT", "NORM_OPEN", "NORM_CLOSE"}
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,13 @@ class Tree:
     token: Token  # a leaf's own; a script's mark; otherwise the first
     children: tuple["Tree", ...] = ()
 
-    def leaves(self) -> Iterator[Token]:
-        if not self.children:
-            yield self.token
+    def subtrees(self) -> Iterator["Tree"]:
+        yield self
         for child in self.children:
-            yield from child.leaves()
+            yield from child.subtrees()
+
+    def leaves(self) -> Iterator[Token]:
+        return (tree.token for tree in self.subtrees() if not tree.children)
 
 
 def parse(tokens: Sequence[Token]) -> Tree:
@@ -39,7 +42,7 @@ def parse(tokens: Sequence[Token]) -> Tree:
     try:
         for token in _with_paired_norms(tokens):
             parser.feed_token(lark.Token(token.kind, token))
-        return _tree(parser.feed_token(lark.Token("$END", "")))
+        return _with_blocks(_tree(parser.feed_token(lark.Token("$END", ""))))
     except (lark.UnexpectedInput, KeyError):
         raise NotRead("this is not a formula that hatlab can parse") from None
 
@@ -56,7 +59,7 @@ def _require_readable(tokens: Sequence[Token]) -> None:
         if token.kind == "BROKEN":
             raise NotRead(token.text)
         if token.kind == "DOTS" or token.text.startswith(r"\begin"):
-            raise NotRead("entries written out, or with dots, are not read")
+            raise NotRead("dots, cases and determinants are not read")
         if token.kind in ("UNKNOWN", "WORDS"):
             raise NotRead(f"hatlab does not read {token.text}")
     if depths[-1] or min(depths) < 0:
@@ -84,7 +87,32 @@ def _tree(node: Any) -> Tree:
     if node.data == "script":
         return Tree(children[1].kind, children[1].token, (children[0],))
     kept = tuple(child for child in children if child.kind not in _PUNCTUATION)
+    if node.data == "over":
+        return Tree("fraction", kept[0].token, tuple(Tree("braced", x.token, (x,)) for x in kept))
     return Tree(str(node.data), children[0].token, kept)
+
+
+def _with_blocks(side: Tree) -> Tree:
+    """Nobody brackets a whole side to group it: [A B], [A | B] and (a, b)' list blocks."""
+    is_transposed = side.kind == "PRIME"
+    bracket = side.children[0] if is_transposed else side
+    if bracket.kind != "bracket":
+        return side
+    cells = tuple(cell for part in bracket.children for cell in part.children)
+    if len(cells) == 1 and cells[0].kind == "product" and not is_transposed:
+        cells = cells[0].children if _is_spaced(cells[0].children, bracket.token) else cells
+    if len(cells) == 1:
+        return side
+    matrix = Tree("matrix", bracket.token, (Tree("row", bracket.token, cells),))
+    return replace(side, children=(matrix,)) if is_transposed else matrix
+
+
+def _is_spaced(factors: Sequence[Tree], opening: Token) -> bool:
+    """Square brackets, or more room than a product takes."""
+    if any(factor.kind not in ("NAME", "NUMBER", "SUB") for factor in factors):
+        return False
+    gaps = (next(after.leaves()).start - before.token.end for before, after in pairwise(factors))
+    return opening.text == "[" or min(gaps) > 1
 
 
 @cache

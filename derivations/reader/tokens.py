@@ -15,8 +15,8 @@ from derivations.reader.errors import NotRead
 from derivations.reader.macros import Piece, joined, pieces, take_argument
 
 DEEPEST = 40  # commands inside commands
-OPENING = frozenset({"OPEN", "LBRACE", "LANGLE"})
-CLOSING = frozenset({"CLOSE", "RBRACE", "RANGLE"})
+OPENING = frozenset({"OPEN", "LBRACE", "LANGLE", "MATRIX_OPEN"})
+CLOSING = frozenset({"CLOSE", "RBRACE", "RANGLE", "MATRIX_CLOSE"})
 
 _WORD = re.compile("|".join(sorted(spelled.WORDS, key=len, reverse=True)))
 _IS_PRODUCT = re.compile(r"SS[\^']")  # S times S′, not a sum of squares
@@ -27,6 +27,7 @@ _PAIRS = {
     **{"<=>": "IFF", "==>": "SO", "=>": "SO", "==": "EQUALS", "||": "NORM", "...": "DOTS"},
 }
 _TRANSPARENT_ENVIRONMENTS = re.compile(r"\\(begin|end)\s*\{(align|split|gather|equation|multl)")
+_MATRIX = re.compile(r"\{(?:[pb]?(?:small)?matrix|array)\}")
 _STYLING = re.compile(r"[{}\s]|\\(?:math|text|operatorname)[a-z]*|\\(?:[,;!]|rm|sf|bm|boldsymbol)")
 _DECORATION = re.compile(r"[*+†0]|\\(?:ast|star|dagger|perp)|\(-?[a-z]\)|[A-Za-z]{3,}")
 _TRANSPOSE = "|".join(map(re.escape, sorted(spelled.TRANSPOSES - {"t"})))
@@ -226,14 +227,27 @@ class _Lexer:
         self._extend(tokens)
 
     def _environment(self, opening: str) -> None:
-        """A matrix or a list of cases, written out: one token that the grammar refuses."""
-        depth, kind = 1, "UNKNOWN"
+        """A matrix written out; any other environment is one token that the grammar refuses."""
+        if "array" in opening:
+            self._argument()
+        depth, inside = 1, deque[Piece]()
         while self.rest and depth:
-            piece = self.rest.popleft()
-            kind = "DOTS" if spelled.SIGNS.get(piece.text) == "DOTS" else kind
+            inside.append(piece := self.rest.popleft())
             depth += piece.text.startswith(r"\begin") - piece.text.startswith(r"\end")
             self.end = piece.end
-        self._emit(kind, opening)
+        if depth == 0 and _MATRIX.search(opening):
+            inside.pop()
+            self._matrix(self._inner(inside))
+        else:
+            has_dots = any(spelled.SIGNS.get(piece.text) == "DOTS" for piece in inside)
+            self._emit("DOTS" if has_dots else "UNKNOWN", opening)
+
+    def _matrix(self, cells: list[Token]) -> None:
+        kinds = {"ALIGN": "NEXT_CELL", "ROW": "NEXT_ROW"}
+        self._emit("MATRIX_OPEN")
+        for token in cells[:-1] if cells and cells[-1].kind == "ROW" else cells:
+            self.done.append(replace(token, kind=kinds.get(token.kind, token.kind)))
+        self._emit("MATRIX_CLOSE")
 
     def _wrapped(self, command: str) -> None:
         argument = self._argument()

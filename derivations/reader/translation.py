@@ -11,7 +11,7 @@ from itertools import takewhile
 from derivations import functions as fn
 from derivations import notation as notes
 from derivations.expressions import Expr, Ones, ShapeError, as_expr
-from derivations.reader import calculus, sums
+from derivations.reader import blocks, calculus, sums
 from derivations.reader.arithmetic import ZERO, added, multiplied, negated, raised, reciprocal, root
 from derivations.reader.errors import NotRead
 from derivations.reader.names import Name, arguments_of, name_of, peeled, shown
@@ -172,7 +172,7 @@ class Translator(Resolver):
         function = replace(name, arguments=("β",))
         if whole and not whole.takes_parameters and self.knows(whole.key):
             return self._scripted(self.value(whole), scripts)
-        if self.knows(function.key) and (whole or not self.knows(name.key)):
+        if self.knows(function.key) and (whole or self._is_free(name.key)):
             values = [self.expression(argument) for argument in arguments_of(bracket)]
             return self._scripted(self.value(function, values), scripts)
         is_function = whole is not None or not self.knows(name.key)
@@ -197,12 +197,15 @@ class Translator(Resolver):
         if token.text == "e" and first.kind == "POWER" and not first.text.isdigit():
             return fn.exp(self.expression(parse(first.inner))), scripts[1:]
         function = Name(token.text, arguments=("β",))
-        plain = self.reading.lookup(token.text)
-        is_free = not self.knows(token.text) or (plain and plain.origin == "customary")
         is_function = self.knows(function.key) and function.key not in self.within
-        if first.kind != "SUB" and is_function and is_free:
+        if first.kind != "SUB" and is_function and self._is_free(token.text):
             return self.value(function), scripts  # S for S(β)
         return self.named(token, scripts)
+
+    def _is_free(self, key: str) -> bool:
+        """Whether a function may take this name: J(w) is no product with the matrix of ones."""
+        entry = self.reading.lookup(key)
+        return not self.knows(key) or (entry is not None and entry.origin == "customary")
 
     def _number(self, token: Token, scripts: Sequence[Token]) -> tuple[Expr, Sequence[Token]]:
         label = next((script.text for script in scripts if script.kind == "SUB"), "")
@@ -222,10 +225,14 @@ class Translator(Resolver):
 
     def _norm(self, core: Tree, scripts: Sequence[Token]) -> tuple[Expr, Sequence[Token]]:
         inside = self.expression(core.children[0])
-        rest = [script for script in scripts if (script.kind, script.text) != ("SUB", "2")]
-        if any(script.kind == "SUB" for script in rest) or 1 not in inside.shape:
-            raise NotRead("only the Euclidean norm of a vector is read")
-        square = fn.squared_norm(inside if inside.shape[1] == 1 else inside.T)
+        label = next((script.text for script in scripts if script.kind == "SUB"), "2")
+        rest = [script for script in scripts if script.kind != "SUB"]
+        if label == "F":
+            square: Expr = fn.tr(inside.T @ inside)
+        elif label == "2" and 1 in inside.shape:
+            square = fn.squared_norm(inside if inside.shape[1] == 1 else inside.T)
+        else:
+            raise NotRead("only the Euclidean and Frobenius norms are read")
         if rest and rest[0].text == "2":
             return square, rest[1:]
         return fn.sqrt(square), rest
@@ -240,6 +247,9 @@ class Translator(Resolver):
             case "fraction":
                 top, bottom = (self._number_or_expression(part) for part in parts)
                 return multiplied([top, reciprocal(bottom)])
+            case "matrix":
+                rows = [[self.expression(cell) for cell in row.children] for row in parts]
+                return blocks.assembled(rows, self.reading)
             case "root":
                 return root(self.expression(parts[0]), self.reading)
             case "inner_product":

@@ -1,13 +1,15 @@
 """An equation that cannot be read may still change what later steps mean."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from derivations.reader.chains import Equation
 from derivations.reader.cues import Cue
 from derivations.reader.defining import is_new
 from derivations.reader.judging import Outcome
-from derivations.reader.meanings import Entry, Letter, Unreadable
-from derivations.reader.names import Name, name_in
+from derivations.reader.meanings import SQUARE_SHAPES, Defined, Entry, Letter, Unreadable
+from derivations.reader.names import Name, formula, name_in, shown
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.supposing import unread_supposition
 from derivations.reader.tokens import Token
@@ -21,6 +23,12 @@ def outcome(equation: Equation, cue: Cue, scope: Scope, line: int) -> Outcome | 
         return Outcome("given", "a hypothesis")
     if has_dots and "β_0" in equation.labelled_names and name and name.letter in ("y", "Y"):
         return Outcome("given", "the model, term by term")
+    if (
+        name
+        and _may_be_defined(name, cue, scope)
+        and _declare_diagonal(name, equation, scope, line)
+    ):
+        return Outcome("given", f"{shown(name)} is diagonal")
     if name and _may_be_defined(name, cue, scope):
         scope.define(name.key, Entry(Unreadable(), "document", line))
     elif _is_error_covariance(equation.left):
@@ -37,6 +45,30 @@ def _may_be_defined(name: Name, cue: Cue, scope: Scope) -> bool:
     if entry is None:
         return is_new(name, scope)
     return entry.origin == "customary" or (entry.origin == "document" and cue is not Cue.CLAIM)
+
+
+def _declare_diagonal(name: Name, equation: Equation, scope: Scope, line: int) -> bool:
+    """W = diag(w₁, …, wₙ) has any positive entries, unless they are known quantities."""
+    if not equation.right or equation.right[0].text != "diag" or equation.right[-1].kind != "CLOSE":
+        return False
+    inside = equation.right[2:-1]
+    first = list(takewhile(lambda token: token.kind != "COMMA", inside))
+    letters = {token.text for token in first if token.kind == "NAME"}
+    labels = [token.text for token in inside if token.kind == "SUB"]
+    if len(letters) != 1 or not (
+        letters <= own_letters(first, scope) or letters <= {"σ", "λ", "n"}
+    ):
+        return False
+    if labels and not (labels[-1] in ("i", "j") or any(token.kind == "DOTS" for token in inside)):
+        return False
+    shapes = SQUARE_SHAPES[:1] if labels[-1:] in (["n"], ["i"]) else SQUARE_SHAPES
+    letter = Letter(shapes, frozenset({"diagonal", "positive definite"}))
+    scope.define(name.key, Entry(letter, "document", line))
+    if (entry := name_in(first)) and entry.label and not name.label:
+        family, body = replace(entry, label="i"), f"{name.letter}_{{ii}}"
+        meaning = Defined(family, formula(body), f"{family} = {body}")
+        scope.define(family.key, Entry(meaning, "document", line))
+    return True
 
 
 def _is_error_covariance(side: Sequence[Token]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from derivations.reader import cues, factors, roles, supposing, unread
 from derivations.reader.calculus import has_derivative
@@ -13,10 +13,11 @@ from derivations.reader.declarations import declare
 from derivations.reader.defining import is_new
 from derivations.reader.errors import NotRead
 from derivations.reader.judging import Outcome, View
+from derivations.reader.letters import guess
 from derivations.reader.links import Link, Side
 from derivations.reader.macros import pieces
 from derivations.reader.meanings import standard
-from derivations.reader.names import name_in
+from derivations.reader.names import Name, name_in
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.sentences import Heading, Sentence
 from derivations.reader.syntax import parse
@@ -48,23 +49,29 @@ class Walker:
         self.choices: Mapping[Hashable, int] = {}  # that proved the previous step
         self.follows_derivative = False
         self.last_side: Tokens = ()
+        self.sentence = ""
+        self.condition = ""  # of this sentence, in words that were not read
         self.factorisation: Link | None = None  # the latest X = QR
 
     def visit(self, item: Sentence | Heading) -> Iterator[tuple[Equation, Outcome]]:
         if isinstance(item, Heading):
             self.scope.enter(item.level)
             return
-        condition = cues.unread_condition(self._take_in(item))
+        self.sentence = item.text
+        self.condition = cues.unread_condition(self._take_in(item))
         for mark in sorted(
             re.finditer(r"⟦(\d+)⟧", item.text), key=lambda m: not self._comes_first(item, m)
         ):
-            doubt = f"it may rest on “{condition}”, which hatlab does not read" if condition else ""
-            if _IN_WORDS.match(item.text, mark.end()):
-                doubt = "its right side may be partly in words"
+            is_in_words = _IN_WORDS.match(item.text, mark.end())
             for equation, outcome in self._chain(
                 item.chains[int(mark[1])], item.text, mark.start()
             ):
-                yield equation, outcome.excused(doubt) if doubt else outcome
+                if is_in_words:
+                    outcome = outcome.excused("its right side may be partly in words")
+                elif self.condition and not outcome.hint:
+                    unread_words = f"“{self.condition}”, which hatlab does not read"
+                    outcome = outcome.excused(f"it may rest on {unread_words}")
+                yield equation, outcome
         self.scope.end_sentence()
 
     def _take_in(self, sentence: Sentence) -> str:
@@ -143,7 +150,8 @@ class Walker:
             return unread.outcome(equation, cue, self.scope, line) or Outcome(
                 "not-read", str(error)
             )
-        link = replace(link, words=words, is_first=ends[0], is_last=ends[1])
+        link = replace(link, words=words, sentence=self.sentence, condition=self.condition)
+        link = replace(link, is_first=ends[0], is_last=ends[1])
         self.follows_derivative |= has_derivative(link.left.tree) or equation.sign.text == "set"
         outcome = roles.verdict_on(link, follows_derivative=self.follows_derivative)
         self.choices = outcome.choices
@@ -156,14 +164,16 @@ class Walker:
         labels = equation.labelled_names
         if {"ε", "ε_i"} & labels and "e" not in self.scope.names:  # e cannot be the error as well
             self.scope.names["e"] = replace(standard()["e"], doubt="")
-        if {"Sxx", "Sxy", "S_xx", "S_xy"} & labels or (
-            {"β_1", "β̂_1"} & labels and {"x_i", "X_i", "x̄"} & labels and not _MULTIPLE & labels
-        ):
-            self.scope.here.simple = True
+        for key in _letters_of_a_constraint(equation):
+            if self.scope.lookup(key) is standard()[key]:
+                self.scope.define(key, guess(Name(key), is_vector=True, sizes=self.scope.sizes))
+        self.scope.here.simple |= _is_simple_regression(labels)
         self.scope.here.simple |= any(
             entry.simple for entry in map(self.scope.lookup, labels) if entry
         )
-        view = View(self.scope, self.scope.is_simple and not _MULTIPLE & labels, self.choices)
+        has_entries = "matrix" in (tree.kind for side in (left, right) for tree in side.subtrees())
+        is_simple = self.scope.is_simple and (has_entries or not _MULTIPLE & labels)
+        view = View(self.scope, is_simple, self.choices)
         return Link(Side(left, view), Side(right, view), cue, line, self.latex_of(equation))
 
     def _other_relation(self, equation: Equation) -> None:
@@ -192,6 +202,19 @@ class Walker:
                     supposing.supposition(self._link(equation, Cue.SUPPOSE, line))
                 except NotRead:
                     unread.outcome(equation, Cue.SUPPOSE, self.scope, line)
+
+
+def _is_simple_regression(labels: set[str]) -> bool:
+    has_line = {"β_1", "β̂_1"} & labels and {"x_i", "X_i", "x̄", "x_0"} & labels
+    return bool({"Sxx", "Sxy", "S_xx", "S_xy"} & labels or (has_line and not _MULTIPLE & labels))
+
+
+def _letters_of_a_constraint(equation: Equation) -> Iterator[str]:
+    """In λ′(Cβ − d), λ is not the penalty of ridge, and C is not (X′X)⁻¹."""
+    for token, after in pairwise([*equation.left, *equation.right]):
+        is_multiplier = token.text == "λ" and after.kind == "PRIME"
+        if token.kind == "NAME" and (is_multiplier or (token.text, after.text) == ("C", "β")):
+            yield token.text
 
 
 def _moments_of_law(law: Tokens) -> dict[str, Tokens]:

@@ -119,7 +119,7 @@ def test_definitions(text, expected):
     R   | Let $A$ and $B$ be $n \times n$ matrices. Then $AB = BA$.
     U   | $AB = BA$
     P   | $(AB)' = B'A'$
-    U   | $a'b = ab'$
+    I   | $a'b = ab'$
     U   | $Z(Z'Z)^{-1}Z' = I$
     U   | $UZ = ZU$
     P   | Let $A$ be a symmetric idempotent matrix. Then $A'A = A$.

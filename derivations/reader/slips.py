@@ -1,0 +1,129 @@
+"""Find the one sign, factor, transpose or inverse that spoils a step.
+
+A step that fails as it is read may rest on something unread, and so is left undecided. But such a
+step is seldom one slip away from an identity. "Z holds the dummies, so Z'Z = Z'Z(Z'Z)Z'Z" is
+mended by one inverse whatever Z is, and no fact about dummies would lead anyone to write it. So
+finding the slip removes the doubt, unless an ordinary property could explain that very edit, as
+symmetry explains a transpose.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from time import thread_time
+
+from derivations.expressions import SCALAR, Expr, UnsupportedError
+from derivations.reader.edits import Edit, edits, factors_in
+from derivations.reader.judging import MOST_READINGS, MOST_SECONDS, Outcome, Posed, View
+from derivations.reader.links import Link, Side
+from derivations.reader.meanings import Entry
+from derivations.reader.names import formula, name_of, shown
+from derivations.reader.sums import BOUND
+from derivations.reader.syntax import Tree
+from derivations.search.instances import instances
+from derivations.trusted.algebra_rules import difference
+from derivations.trusted.arithmetic import is_zero
+from derivations.typeset import text
+
+INSTANCES = 3  # on which an edited step has to hold
+
+
+def pinpointed(link: Link) -> Outcome | None:
+    """The claim as a wrong step, with its slip named; None if no slip is found."""
+    left, right = link.left.tree, link.right.tree
+    written = list(islice(link.view.posed(left, right), MOST_READINGS))
+    if any(map(_holds, written)):
+        return None
+    deadline = thread_time() + MOST_SECONDS
+    for edit, sides in _edited(link):
+        if thread_time() > deadline:
+            break
+        if not _may_be_meant(edit, link, written):
+            for view in _views_that_mend(edit, sides, link.view, written):
+                outcome = link.claim if link.claim.is_wrong else view.judge(left, right)
+                if outcome.unexcused.is_wrong:
+                    return replace(outcome.unexcused, hint=_hint(edit, view, outcome.doubt))
+    return None
+
+
+def _edited(link: Link) -> Iterator[tuple[Edit, tuple[Tree, Tree]]]:
+    left, right, scalars = link.left.tree, link.right.tree, _multipliers(link)
+    yield from ((edit, (left, edit.result)) for edit in edits(right, scalars))
+    if link.left.name is None:
+        yield from ((edit, (edit.result, right)) for edit in edits(left, scalars))
+
+
+def _multipliers(link: Link) -> list[Tree]:
+    """What a term tends to lose or gain: 2, 4, n, σ², or a scalar that stands elsewhere in it."""
+    found = [*map(formula, ("2", "4", "n", r"\sigma^2")), *factors_in(link.right.tree)]
+    named = {
+        replace(name, squared=name.letter == "σ"): tree
+        for tree in reversed([*found, *factors_in(link.left.tree)])
+        if (name := name_of(tree)) and not (name.indices or name.arguments)
+    }
+    scalars = [tree for tree in named.values() if Side(tree, link.view).shape == SCALAR]
+    if link.has_unread_words and link.has_moments:  # the words may say that σ is 1
+        scalars = [tree for tree in scalars if "σ" not in Side(tree, link.view).written]
+    return [*found[:2], *scalars]
+
+
+def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
+    """Whether something unread could make the step true without this edit."""
+    if edit.kind in ("sign", "factor"):  # "if y is doubled, β̂ = ..."
+        is_named = link.is_first and (link.left.name is not None or link.left.moment_of is not None)
+        if link.has_unread_words and is_named:
+            return True
+    letters = {*link.left.written, *link.right.written} - {"I"}
+    if len(letters) == 1 and not link.claim.is_wrong and "X" not in letters:
+        return True  # QQ′ = I or M² = 2M states a property
+    changed = {key for part in edit.parts for key in Side(part, link.view).letters}
+    squares = [entry for posed in written for entry in _doubtful_squares(changed, posed)]
+    if edit.kind == "transpose":
+        return bool(squares)
+    is_described = any(entry.origin == "document" for entry in squares)
+    if edit.kind == "inverse":  # of a reflection
+        return is_described and edit.parts[0].kind != "bracket" and len(changed) == 1
+    return is_described and edit.kind == "sign" and link.right.tree.children[1:] == ()  # skew
+
+
+def _doubtful_squares(keys: set[str], posed: Posed) -> Iterator[Entry]:
+    for key in keys & posed.reading.used.keys():
+        rows, columns = posed.reading.shapes.get(shown(key), SCALAR)
+        if rows == columns != 1 and (entry := posed.reading.used[key]).doubt:
+            yield entry
+
+
+def _views_that_mend(
+    edit: Edit, sides: tuple[Tree, Tree], view: View, written: Sequence[Posed]
+) -> Iterator[View]:
+    """Only a transpose can change which readings are well-formed."""
+    settled = [replace(view, choices=posed.reading.choices) for posed in written]
+    for each in [view] if edit.kind == "transpose" else settled:
+        for posed in islice(each.posed(*sides), MOST_READINGS):
+            if _holds(posed):
+                yield replace(view, choices=posed.reading.choices)
+
+
+def _holds(posed: Posed) -> bool:
+    """On a few exact instances. This only ever points at a slip; it proves nothing."""
+    gap, passed = difference(posed.statement), 0
+    for instance in instances(posed.context, posed.statement):
+        if instance.sizes["n"] > instance.sizes["k"] > 1:
+            try:
+                if not is_zero(instance.value(gap)):
+                    return False
+            except UnsupportedError:
+                continue
+            if (passed := passed + 1) == INSTANCES:
+                break
+    return passed > 1
+
+
+def _hint(edit: Edit, view: View, doubt: str) -> str:
+    values = [read[1] for part in edit.parts if not isinstance(read := view.read(part), Outcome)]
+    hint = f"check the {edit.kind} {_of(values)}".replace(BOUND, "")
+    return f"{hint} (unless it matters that {doubt.partition(':')[0]})" if doubt else hint
+
+
+def _of(values: Sequence[Expr]) -> str:
+    return f"of {' and of '.join(map(text, values))}" if values else "here"
