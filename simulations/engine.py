@@ -28,6 +28,7 @@ BlockTally = Callable[[np.random.Generator, int], ArrayLike]
 
 BLOCK_VALUES = 2**18  # few enough to stay in cache, enough to hide the interpreter
 LARGEST_BLOCK_VALUES = 2**20  # for long designs, whose loops over replicates would be too short
+LONGER_TASKS = 8  # for another process than for a thread, to outweigh the messages
 
 
 def block_size_for(n: int) -> int:

@@ -1,62 +1,77 @@
-"""Places to run blocks beyond this process: other processes, or a Dask cluster."""
+"""Run blocks in several processes, for methods in Python, which threads run one at a time."""
 
 import os
+import pickle
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import cloudpickle
 from threadpoolctl import threadpool_limits
 
-from simulations.engine import Array, Job, in_order, keep_freed_memory, tasks
+from simulations.engine import LONGER_TASKS, Array, Job, keep_freed_memory, tasks
 from simulations.errors import StudyError
-
-SECONDS_TO_CONNECT = 10
-SECONDS_FOR_A_WORKER = 60
-LONGER_TASKS = 8  # than a thread's, to outweigh the messages
-
-
-def _tally_remotely(job: Job, blocks: range, numpy_version: str) -> list[Array]:
-    if np.__version__ != numpy_version:
-        raise StudyError(
-            f"A worker has NumPy {np.__version__} but this machine has {numpy_version}, and their "
-            "random draws may differ. Install the same version on both."
-        )
-    threadpool_limits(1)  # not undone, since the worker's other threads may be inside a block
-    keep_freed_memory()
-    return job.tally_blocks(blocks)
 
 
 @dataclass(frozen=True)
 class Processes:
+    """This process and its helpers. It need not wait for them to import the user's libraries."""
+
     executor: Any
-    workers: int
+    helpers: int
 
     def tallies(self, job: Job, blocks: range) -> Iterator[Array]:
-        runs = tasks(blocks, self.workers, LONGER_TASKS * job.blocks_per_task)
-        futures = (self.executor.submit(_tally_remotely, job, run, np.__version__) for run in runs)
-        return in_order(futures, self.workers)
+        pickled = cloudpickle.dumps(job)  # now, since running the job here fills its caches
+        waiting: deque[Future[list[Array]]] = deque()
+        for run in tasks(blocks, self.helpers + 1, LONGER_TASKS * job.blocks_per_task):
+            if sum(not future.done() for future in waiting) < 2 * self.helpers:
+                waiting.append(self.executor.submit(_tally_pickled, pickled, run))
+            else:
+                waiting.append(Future())
+                waiting[-1].set_result(job.tally_blocks(run))
+            while waiting and waiting[0].done():
+                yield from waiting.popleft().result()
+        for future in waiting:
+            yield from future.result()
+
+
+def _tally_pickled(job: bytes, blocks: range) -> list[Array]:
+    return _unpickled(job).tally_blocks(blocks)
+
+
+@lru_cache(maxsize=1)
+def _unpickled(pickled: bytes) -> Job:
+    job: Job = pickle.loads(pickled)
+    return job
 
 
 @contextmanager
-def processes(workers: int) -> Generator[Processes]:
-    """Open a pool for methods written in Python, which threads would run one at a time."""
+def processes(helpers: int) -> Generator[Processes]:
+    """Start this many other processes, with BLAS held to one thread in each and in this one."""
     from unittest.mock import patch
 
     import loky
 
     # Neither the current folder nor the script's may hide modules in a Python that loky starts.
     ours_first = [str(Path(__file__).parents[1]), *sys.path]
-    with patch.dict(os.environ, PYTHONSAFEPATH="1"), patch.object(sys, "path", ours_first):
-        executor = loky.ProcessPoolExecutor(workers, initializer=_serve, initargs=[os.getpid()])
+    one_thread = {f"{blas}_NUM_THREADS": "1" for blas in ("OMP", "OPENBLAS", "MKL")}
+    keep_freed_memory()
+    with (
+        patch.dict(os.environ, one_thread, PYTHONSAFEPATH="1"),
+        patch.object(sys, "path", ours_first),
+        threadpool_limits(1),
+    ):
+        executor = loky.ProcessPoolExecutor(helpers, initializer=_serve, initargs=[os.getpid()])
         try:
-            yield Processes(executor, workers)
+            yield Processes(executor, helpers)
         except loky.BrokenProcessPool as error:
             raise StudyError(
                 f"A worker process died in your method. Try again with one worker. {error}"
@@ -75,12 +90,11 @@ def _serve(parent: int) -> None:
 
     del sys.path[0]  # This package is loaded, and the user's modules take their usual places.
     os.dup2(2, 1)
+    keep_freed_memory()
     threading.Thread(target=watch, daemon=True).start()
 
 
 def can_be_sent(functions: list[Any]) -> bool:
-    import cloudpickle
-
     # To a worker, a module named simulations is this package and not the user's file.
     if any(getattr(function, "__module__", None) == __package__ for function in functions):
         return False
@@ -89,44 +103,3 @@ def can_be_sent(functions: list[Any]) -> bool:
     except Exception:  # pickling runs the object's own code, which may raise anything
         return False
     return True
-
-
-@dataclass(frozen=True)
-class Cluster:
-    client: Any
-
-    def tallies(self, job: Job, blocks: range) -> Iterator[Array]:
-        # As a task's result, not scattered data, the job is sent once yet outlives any worker.
-        shared = self.client.submit(_held, (job,), pure=False)
-        workers = max(1, sum(self.client.nthreads().values()))
-        futures = (
-            self.client.submit(_tally_remotely, shared, run, np.__version__, pure=False)
-            for run in tasks(blocks, workers, LONGER_TASKS * job.blocks_per_task)
-        )
-        return in_order(futures, workers)
-
-
-def _held(wrapped: tuple[Job]) -> Job:
-    return wrapped[0]
-
-
-@contextmanager
-def cluster(address: str) -> Generator[Cluster]:
-    """Connect to the Dask scheduler at `address`. It and its workers need hatlab installed."""
-    try:
-        from distributed import Client, KilledWorker
-        from distributed.comm.addressing import get_address_host_port
-    except ImportError:
-        raise StudyError('A scheduler needs Dask: pip install "hatlab[dask]".') from None
-    try:
-        get_address_host_port(address)  # a client with a malformed address would hang on closing
-        with Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:
-            client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)
-            yield Cluster(client)
-    except StudyError:
-        raise
-    except (OSError, ValueError, RuntimeError, ImportError, KilledWorker, CancelledError) as error:
-        raise StudyError(
-            f"The Dask cluster at {address} could not run the study: {error}. Check the address, "
-            "and that the scheduler and its workers are running with hatlab installed."
-        ) from None

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from simulations import engine, pools
+from simulations import engine
 from simulations.checkpoints import Checkpoint, Progress
+from simulations.cluster import cluster
 from simulations.errors import StudyError
 from simulations.experiments import PILOT, Experiment
+from simulations.pools import can_be_sent, processes
 from simulations.study import Study
 from simulations.summaries import largest_mcse
 
@@ -63,14 +65,14 @@ class Run:
         self, workers: int | None, scheduler: str | None
     ) -> AbstractContextManager[engine.Pool]:
         if scheduler is not None:
-            return pools.cluster(scheduler)
+            return cluster(scheduler)
         if not self.experiments[0].own_functions:
             return engine.threads(workers)
         workers = workers or engine.available_cores()
         goals = [self._likely_goal(state) for state in self.states]
         worth_it = workers > 1 and np.dot(self._paces, goals) > SECONDS_WORTH_PROCESSES
-        if worth_it and pools.can_be_sent(self.experiments[0].own_functions):
-            return pools.processes(workers)
+        if worth_it and can_be_sent(self.experiments[0].own_functions):
+            return processes(helpers=workers - 1)
         return engine.threads(1)  # a user's function need not be safe for threads
 
     def _likely_goal(self, state: Progress) -> float:

@@ -8,7 +8,6 @@ import pytest
 
 import hatlab
 from hatlab.errors import InputError
-from simulations import pools
 
 distributed = pytest.importorskip("distributed")
 
@@ -58,7 +57,7 @@ def test_a_malformed_address_is_named(address):
 
 
 def test_an_address_with_no_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr(pools, "SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("simulations.cluster.SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"

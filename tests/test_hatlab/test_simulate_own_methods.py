@@ -108,7 +108,7 @@ def test_a_random_method_gives_the_same_figures_in_other_processes(monkeypatch):
     here = os.getpid()
     monkeypatch.setattr(runs, "SECONDS_WORTH_PROCESSES", 0)
     alone, spread = (run(noisy, measures="mean", options={"workers": w}).rows for w in (1, 2))
-    assert (alone[0]["estimate"], spread[0]["estimate"]) == (0, 1)
+    assert alone[0]["estimate"] == 0 < spread[0]["estimate"]
     assert alone[1:] == spread[1:]
 
 
