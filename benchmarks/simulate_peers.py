@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy import signal, stats
+from scipy import stats
 
 from simulations.engine import Array, available_cores
 
@@ -27,6 +27,8 @@ def _batches(replicates: int, values_each: int) -> Iterator[int]:
 def _ar1(Z: Array, rho: float) -> Array:
     if not rho:
         return Z
+    from scipy import signal  # here, so that a script without AR(1) errors does not wait for it
+
     Z[:, 1:] *= np.sqrt(1 - rho**2)
     return signal.lfilter([1], [1, -rho], Z)
 
@@ -66,6 +68,13 @@ def vectorised(X: Array, replicates: int, method: str = "classical", rho: float 
         V = _variances(method, Y - B @ fitted.T, W, fitted)
         covered += (t**2 * V >= (B - 1) ** 2).sum(axis=0)
     return covered / replicates
+
+
+def each_cell(
+    n: int, k: int, replicates: int, rhos: list[float], methods: list[str]
+) -> list[Array]:
+    X = gaussian_design(n, k)
+    return [vectorised(X, replicates, method, rho) for rho in rhos for method in methods]
 
 
 def _stacked_covers(Xt: Array, Y: Array) -> Array:

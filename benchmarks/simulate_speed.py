@@ -26,15 +26,10 @@ def one_cell() -> Iterator[list[str]]:
 
 def grid() -> Iterator[list[str]]:
     for n, k in SIZES:
-        X, replicates = peers.gaussian_design(n, k), 3 * 10**7 // n
+        replicates = 3 * 10**7 // n
         text = study(n, k, errors=f"ar1 = {RHOS}", analysis=f"methods = {METHODS}")
         timed = simulate(text, replicates)
-
-        def each_cell(replicates: int, X: peers.Array = X) -> None:
-            for rho in RHOS:
-                for method in METHODS:
-                    peers.vectorised(X, replicates, method, rho)
-
+        each_cell = partial(peers.each_cell, n, k, rhos=RHOS, methods=METHODS)
         numpy, ours = rate(each_cell, 2 * 10**6 // n), replicates / timed.simulating
         rest = f"{timed.whole - timed.simulating:.1f} s"
         yield [f"{n}×{k}", short(numpy), short(ours), f"{ours / numpy:.1f}×", rest]

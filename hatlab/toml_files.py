@@ -42,7 +42,7 @@ class Table(BaseModel):
 def read_toml(path: Path, model: type[Model]) -> Model:
     """Return the file as a `model`, or raise an InputError that says what to change."""
     text = read_text(path, limit=SIZE_LIMIT)
-    return validate(_parse(text, path), model, source=str(path), text=text)
+    return validate(parse(text, path), model, source=str(path), text=text)
 
 
 def validate(data: Mapping[str, Any], model: type[Model], *, source: str, text: str = "") -> Model:
@@ -84,7 +84,8 @@ def place(source: str, text: str, keys: Keys) -> str:
     return source if found is None else f"{source}, line {found + 1}"
 
 
-def _parse(text: str, path: Path) -> dict[str, Any]:
+def parse(text: str, path: Path) -> dict[str, Any]:
+    """Return the plain data of a file's text, within the limits of nesting."""
     try:
         if not _DEEP_KEY.search(text) and _is_small(data := tomllib.loads(text)):
             return data

@@ -2,19 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from reports.fit_records import AnovaRow, Diagnostics, Estimates, Prediction
+from reports.grids import Grid
 
 PREDICTIONS_SHOWN = 100
-
-
-class Grid(NamedTuple):
-    """The first `labels` columns are text, and the others figures."""
-
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1
 
 
 def figure(value: float, digits: int = 6) -> str:

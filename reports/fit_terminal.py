@@ -9,14 +9,15 @@ from rich.text import Text
 
 from reports import fit_tables as tables
 from reports.fit_records import AnovaRow, Estimates, Prediction
+from reports.grids import Grid, printable
 
 
 def summary(fit: Estimates, notes: Sequence[str], predictions: Sequence[Prediction]) -> Group:
     figures = ", ".join(f"{label} = {value}" for label, value in tables.key_figures(fit))
     title = f"{fit.formula}, fitted to {fit.source}"
     parts: list[RenderableType] = [
-        *(Text(_printable(line), style="bold") for line in (title, tables.verdict(fit)[1])),
-        *(Text(_printable(note), style="yellow") for note in notes),
+        *(Text(printable(line), style="bold") for line in (title, tables.verdict(fit)[1])),
+        *(Text(printable(note), style="yellow") for note in notes),
         _Aligned(tables.coefficients(fit)),
         Text(f"\n{figures}\n{tables.overall_test(fit)}"),
         _Aligned(tables.anova(fit, _sources(fit))),
@@ -38,7 +39,7 @@ def _sources(fit: Estimates) -> list[AnovaRow]:
 class _Aligned:
     """A table too wide for the terminal continues below, as in R. Rich's would cut digits off."""
 
-    grid: tables.Grid
+    grid: Grid
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         first, *others = (
@@ -57,12 +58,7 @@ class _Aligned:
 
 
 def _padded(column: Sequence[str], *, on_right: bool) -> list[str]:
-    cells = [_printable(cell) for cell in column]
+    cells = [printable(cell) for cell in column]
     width = max(map(cell_len, cells))
     gaps = {cell: " " * (width - cell_len(cell)) for cell in cells}
     return [cell + gaps[cell] if on_right else gaps[cell] + cell for cell in cells]
-
-
-def _printable(text: str) -> str:
-    """A label must not be able to move the cursor or change the colours."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reports import simulation_tables as tables
 from reports.charts import figure
+from reports.grids import Grid
 from reports.page import render
 from reports.simulation_charts import sections, zip_plot
 from simulations.records import Replay, Results, label
@@ -46,5 +47,5 @@ def replay_page(
     return render("simulation_table.html", title=title, command=command, table=table)
 
 
-def catalogue_page(table: tables.Table) -> str:
+def catalogue_page(table: Grid) -> str:
     return render("simulation_table.html", title="Built-in studies", table=table)

@@ -2,18 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from reports.grids import Grid
 from simulations.records import Comparison, Failure, Replay, Row, label, spelled
 
 
-class Table(NamedTuple):
-    header: list[str]
-    rows: list[list[str]]
-    labels: int  # how many leading columns are text
-
-
-def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = False) -> Table:
+def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = False) -> Grid:
     labels = [*varied, "method", "term", "measure"]
     header = [*labels, "estimate", "MCSE", "exact"]
     lines = [_cells(row, varied) for row in rows]
@@ -21,7 +15,7 @@ def figures(rows: Sequence[Row], varied: tuple[str, ...], *, counts: bool = Fals
         header += ["replicates", "failed"]
         for line, row in zip(lines, rows, strict=True):
             line += [f"{row.replicates:,}", f"{row.failed:,}"]
-    return Table(header, lines, len(labels))
+    return Grid(header, lines, len(labels))
 
 
 def _cells(row: Row, varied: tuple[str, ...]) -> list[str]:
@@ -32,7 +26,7 @@ def _cells(row: Row, varied: tuple[str, ...]) -> list[str]:
     ]
 
 
-def brief(table: Table) -> tuple[str, Table]:
+def brief(table: Grid) -> tuple[str, Grid]:
     """Move the labels that all rows share into a caption, to make the table narrower."""
     shared = [j for j in range(table.labels) if len({row[j] for row in table.rows}) == 1]
     caption = ", ".join(f"{table.header[j]}: {table.rows[0][j]}" for j in shared)
@@ -40,19 +34,19 @@ def brief(table: Table) -> tuple[str, Table]:
         [cell for j, cell in enumerate(row) if j not in shared]
         for row in (table.header, *table.rows)
     )
-    return caption, Table(header, rows, table.labels - len(shared))
+    return caption, Grid(header, rows, table.labels - len(shared))
 
 
-def published(comparisons: Sequence[Comparison], varied: tuple[str, ...]) -> Table:
+def published(comparisons: Sequence[Comparison], varied: tuple[str, ...]) -> Grid:
     ours = figures([comparison.row for comparison in comparisons], varied)
     lines = [
         [*line, f"{comparison.published:g}", "yes" if comparison.agrees else "no"]
         for line, comparison in zip(ours.rows, comparisons, strict=True)
     ]
-    return Table([*ours.header, "published", "reproduced"], lines, ours.labels)
+    return Grid([*ours.header, "published", "reproduced"], lines, ours.labels)
 
 
-def failures(accounts: Sequence[Failure], varied: tuple[str, ...]) -> Table:
+def failures(accounts: Sequence[Failure], varied: tuple[str, ...]) -> Grid:
     rows = [
         [
             label(f.settings, varied),
@@ -63,10 +57,10 @@ def failures(accounts: Sequence[Failure], varied: tuple[str, ...]) -> Table:
         ]
         for f in accounts
     ]
-    return Table(["scenario", "method", "first reason", "first replicate", "failed"], rows, 3)
+    return Grid(["scenario", "method", "first reason", "first replicate", "failed"], rows, 3)
 
 
-def replayed(replays: Sequence[Replay], varied: tuple[str, ...]) -> Table:
+def replayed(replays: Sequence[Replay], varied: tuple[str, ...]) -> Grid:
     header = [*varied, "method", "term", "outcome", "truth", "estimate", "lower", "upper"]
     rows = [
         [
@@ -77,7 +71,7 @@ def replayed(replays: Sequence[Replay], varied: tuple[str, ...]) -> Table:
         for replay in replays
         for e in replay.estimates
     ]
-    return Table(header, rows, len(varied) + 3)
+    return Grid(header, rows, len(varied) + 3)
 
 
 def _to_its_error(value: float | None, mcse: float) -> str:

@@ -224,15 +224,3 @@ def coverage(
     W = sampling.influence(np.array([a], float))
     variance = variance_estimate(sampling.design, W[0], method, lag)
     return sampling.acceptance(W, np.array([offset]), t_critical(alpha, sampling.df), variance)
-
-
-def s2_law(X: ArrayLike, covariance: Covariance | Array = WHITE) -> Spectrum:
-    """Return the law of s². Its `mean` holds for errors of any law."""
-    sampling = Sampling(R.Design(X), covariance)
-    return sampling.law_of(VarianceEstimate(pooled=1 / sampling.df))
-
-
-def standard_deviation(X: ArrayLike, a: ArrayLike, covariance: Covariance | Array = WHITE) -> float:
-    """Return the true standard deviation of a'b, for errors of any law."""
-    sampling = Sampling(R.Design(X), covariance)
-    return sampling.deviation(sampling.influence(np.array([a], float))[0])

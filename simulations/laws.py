@@ -6,7 +6,7 @@ the fast axis, where NumPy's loops are longest.
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import Field, dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from simulations.engine import Array
 Shape = tuple[int, ...]
 
 
+@dataclass(frozen=True)
 class Law(ABC):
     @abstractmethod
     def draw(self, rng: np.random.Generator, shape: Shape) -> Array:
@@ -25,6 +26,11 @@ class Law(ABC):
     def bound(self) -> float:
         """The largest size that an error can have: infinite unless the law is bounded."""
         return math.inf
+
+
+def parameter(default: float, **bounds: float) -> float:
+    """Declare a field that study files may set under [errors], within bounds gt, ge, lt and le."""
+    return field(default=float(default), metadata={"bounds": bounds})
 
 
 def _standardise(values: Array, mean: float, variance: float) -> Array:
@@ -44,7 +50,7 @@ class Normal(Law):
 class StudentT(Law):
     """Heavy tails. The variance exists only for df > 2."""
 
-    df: float = 5
+    df: float = parameter(5, gt=2)
 
     def draw(self, rng: np.random.Generator, shape: Shape) -> Array:
         return _standardise(rng.standard_t(self.df, shape), 0, self.df / (self.df - 2))
@@ -111,8 +117,8 @@ class BoundedSkewed(Law):
 class Contaminated(Law):
     """Errors of the `base` law, of which a random `share` are `scale` times as large."""
 
-    share: float = 0.1
-    scale: float = 5
+    share: float = parameter(0.1, gt=0, lt=1)
+    scale: float = parameter(5, ge=0.0001, le=10_000)
     base: Law = Normal()
 
     @property
@@ -159,3 +165,9 @@ LAWS: dict[str, type[Law]] = {  # as study files name them
     "contaminated": Contaminated,
     "residuals": Resampled,
 }
+
+
+def parameters() -> dict[str, tuple[str, Field[float]]]:
+    """Return each parameter by its name, which no two laws share, with the name of its law."""
+    declared = ((name, key) for name, law in LAWS.items() for key in fields(law))
+    return {key.name: (name, key) for name, key in declared if "bounds" in key.metadata}

@@ -2,27 +2,25 @@
 
 from collections.abc import Callable
 from functools import reduce
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from hatlab.formulas import bases
+from hatlab.formulas import bases, factors
 from hatlab.formulas.values import (
     COLUMN_LIMIT,
     ArgumentError,
-    Constant,
     Transform,
     Value,
     categories,
     constant,
-    constants,
+    constant_list,
     count,
-    label,
+    label_list,
     numbers,
     observed,
 )
-from hatlab.tables.columns import Factor, Floats, Texts, alphabetical, tidy
+from hatlab.tables.columns import Factor, Floats, Texts, alphabetical
 
 CONSTANTS = {"TRUE": 1.0, "T": 1.0, "True": 1.0, "FALSE": 0.0, "F": 0.0, "False": 0.0}
 CONSTANTS |= {"pi": np.pi, "Inf": np.inf}
@@ -58,21 +56,9 @@ def _equal(x: Value, y: Value) -> Value:
 
 
 def _among(x: Value, choices: Value) -> Value:
-    groups, wanted = categories(x), _labels(choices)
+    groups, wanted = categories(x), label_list(choices)
     chosen = [code for code, level in enumerate(groups.levels) if level in wanted]
     return Factor.logical(np.isin(groups.codes, chosen), groups.missing)
-
-
-def _labels(value: Value) -> list[str]:
-    return [tidy(label(item)) for item in _list(value)]
-
-
-def _list(*items: Value) -> tuple[Constant, ...]:
-    flat = [part for item in items for part in (item if isinstance(item, tuple) else [item])]
-    listed = tuple(part for part in flat if isinstance(part, float | str))
-    if len(listed) < len(flat):
-        raise ArgumentError('Expected constants, as in c(10, 20) or c("low", "high").')
-    return listed
 
 
 def _sequence(first: Value, last: Value) -> Value:
@@ -106,77 +92,6 @@ def _ifelse(test: Value, yes: Value, no: Value) -> Value:
         codes = np.where(np.isnan(truth), -1, truth != 0)
         return Texts(codes, [no, yes]).factor(alphabetical({yes, no}))
     return _elementwise(lambda t, a, b: np.where(np.isnan(t), t, np.where(t, a, b)), test, yes, no)
-
-
-def _factor(x: Value, levels: Value | None = None, labels: Value | None = None) -> Value:
-    groups = categories(x)
-    if levels is not None:
-        order = list(dict.fromkeys(_labels(levels)))
-        if unlisted := [level for level in groups.levels if level not in order]:
-            raise ArgumentError(f"The data have the level {unlisted[0]!r}, which is not listed.")
-        groups = groups.recoded(order)
-    if labels is None:
-        return groups
-    if len(names := _labels(labels)) != len(groups.levels):
-        raise ArgumentError(f"Expected {len(groups.levels)} labels, one for each level.")
-    return Texts(groups.codes, names).factor(list(dict.fromkeys(names)))
-
-
-def _learn_factor(x: Value, levels: Value | None = None, labels: Value | None = None) -> Transform:
-    """Labels go by position, so new rows must keep the levels that the data had."""
-    if labels is not None and levels is None:
-        levels = categories(x).levels
-    return lambda new: _factor(new, levels, labels)
-
-
-def _relevel(x: Value, ref: Value) -> Transform:
-    levels, first = categories(x).levels, _labels(ref)
-    if len(first) != 1 or first[0] not in levels:
-        raise ArgumentError(f"Expected ref to be one of the levels: {', '.join(levels[:10])}.")
-
-    def reordered(new: Value) -> Value:
-        groups = categories(new)
-        return groups.recoded(list(dict.fromkeys([*first, *groups.levels])))
-
-    return reordered
-
-
-def _cut(x: Value, breaks: Value, *, right: Value = 1.0, include_lowest: Value = 0.0) -> Transform:
-    edges = np.unique(constants(breaks, "the breaks"))
-    if len(edges) < 2:
-        edges = _equal_intervals(observed(x), count(breaks, "the number of intervals", least=2))
-    closed_right = bool(constant(right, "right"))
-    closed_end = bool(constant(include_lowest, "include.lowest"))
-    names = _interval_names(edges, closed_right, closed_end)
-    if closed_end:
-        end, outwards = (0, -np.inf) if closed_right else (-1, np.inf)
-        edges[end] = np.nextafter(edges[end], outwards)
-
-    def intervals(new: Value) -> Value:
-        codes = np.digitize(numbers(new), edges, right=closed_right) - 1
-        return Factor(np.where(codes < len(names), codes, -1), names)
-
-    return intervals
-
-
-def _equal_intervals(seen: Floats, intervals: int) -> Floats:
-    if not np.ptp(seen):
-        raise ArgumentError("Expected numbers that vary.")
-    edges = np.linspace(seen.min(), seen.max(), intervals + 1)
-    edges[[0, -1]] += np.ptp(seen) * np.array([-0.001, 0.001])  # R's margin
-    return edges
-
-
-def _interval_names(edges: Floats, closed_right: bool, closed_end: bool) -> tuple[str, ...]:
-    roundings = ([f"{edge:.{digits}g}" for edge in edges] for digits in range(3, 18))
-    ends = next(ends for ends in roundings if len(set(ends)) == len(ends))
-    pattern = "({},{}]" if closed_right else "[{},{})"
-    names = [pattern.format(*pair) for pair in pairwise(ends)]
-    names = [name.replace("-inf", "-Inf").replace("inf", " Inf") for name in names]
-    if closed_end:
-        end = 0 if closed_right else -1
-        names[end] = f"[{names[end][1:-1]}]"
-    return tuple(names)
 
 
 def _scale(x: Value, center: Value = 1.0, scale: Value = 1.0) -> Transform:
@@ -228,7 +143,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: _unary(getattr(np, name)) for name in _UFUNCS.split()},
     "I": lambda x: x,
     "as.numeric": _unary(np.positive),
-    "c": _list,
+    "c": constant_list,
     "ceiling": _unary(np.ceil),
     "ifelse": _ifelse,
     "log": _log,
@@ -241,16 +156,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
 FACTOR_MAKERS = ("factor", "as.factor", "C")
 
 LEARNERS: dict[str, Callable[..., Transform]] = {
-    **dict.fromkeys(FACTOR_MAKERS, _learn_factor),
+    **dict.fromkeys(FACTOR_MAKERS, factors.factor),
     "bs": bases.bs,
-    "cut": _cut,
+    "cut": factors.cut,
     "max": _statistic(np.max),
     "mean": _statistic(np.mean),
     "median": _statistic(np.median),
     "min": _statistic(np.min),
     "ns": bases.ns,
     "poly": bases.poly,
-    "relevel": _relevel,
+    "relevel": factors.relevel,
     "scale": _scale,
     "sd": _statistic(lambda seen: np.std(seen, ddof=1) if len(seen) > 1 else np.nan),
 }

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hatlab.tables.columns import LOGICAL, Factor, Floats, Mask, Texts
+from hatlab.tables.columns import LOGICAL, Factor, Floats, Mask, Texts, tidy
 
 COLUMN_LIMIT = 1000
 CELL_LIMIT = 200_000_000
@@ -100,6 +100,18 @@ def label(value: Constant) -> str:
     if isinstance(value, str):
         return value
     return str(int(value)) if value.is_integer() else f"{value:.15g}"
+
+
+def label_list(value: Value) -> list[str]:
+    return [tidy(label(item)) for item in constant_list(value)]
+
+
+def constant_list(*items: Value) -> tuple[Constant, ...]:
+    flat = [part for item in items for part in (item if isinstance(item, tuple) else [item])]
+    listed = tuple(part for part in flat if isinstance(part, float | str))
+    if len(listed) < len(flat):
+        raise ArgumentError('Expected constants, as in c(10, 20) or c("low", "high").')
+    return listed
 
 
 def require_room(rows: int, columns: int) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from hatlab.errors import InputError
 from hatlab.files import read_text
 from hatlab.simulation.settings import StudyFile
-from hatlab.toml_files import SIZE_LIMIT, place, read_toml, suggestion, validate
+from hatlab.toml_files import SIZE_LIMIT, parse, place, suggestion, validate
 
 Given = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -78,6 +78,6 @@ def open_study(study: Given, formula: str | None = None) -> Document:
 
 
 def _read(path: Path, name: str) -> Document:
-    return Document(
-        read_toml(path, StudyFile), name, read_text(path, limit=SIZE_LIMIT), path.parent
-    )
+    text = read_text(path, limit=SIZE_LIMIT)
+    settings = validate(parse(text, path), StudyFile, source=name, text=text)
+    return Document(settings, name, text, path.parent)

@@ -9,13 +9,15 @@ from hatlab.errors import InputError
 from hatlab.simulation.documents import Document
 from hatlab.simulation.settings import MOST_SCENARIOS, StudyFile
 from simulations.designs import RANDOM_KINDS
+from simulations.laws import parameters
 
 Point = Mapping[str, Any]
+Condition = tuple[Callable[[Point], bool], str]  # a test, and what it asks for in words
 
 DIMENSIONS = {
     "design": ("kind", "n", "p", "correlation", "persistence", "treated", "redraw", "formula"),
     "mean": ("effect", "coefficients", "omitted", "curvature"),
-    "errors": ("law", "df", "share", "scale", "sigma", "ar1", "random_walk", "sd_ratio", "sd_by"),
+    "errors": ("law", *parameters(), "sigma", "ar1", "random_walk", "sd_ratio", "sd_by"),
     "analysis": ("alpha", "quantile", "lags", "at"),
 }
 
@@ -24,9 +26,14 @@ _GAUSSIAN = (
     lambda point: point.get("kind") in ("gaussian", "lognormal"),
     'kind = "gaussian" or "lognormal"',
 )
-_CONTAMINATED = (lambda point: point["law"] == "contaminated"), 'law = "contaminated"'
+
+
+def _of_law(law: str) -> Condition:
+    return (lambda point: point["law"] == law), f'law = "{law}"'
+
+
 # A key that has no bearing on a point is dropped from it, so that the point is not run twice.
-BEARS_ON: dict[str, tuple[Callable[[Point], bool], str]] = {
+BEARS_ON: dict[str, Condition] = {
     "design.kind": _GENERATED,
     "design.n": _GENERATED,
     "design.p": _GENERATED,
@@ -37,9 +44,7 @@ BEARS_ON: dict[str, tuple[Callable[[Point], bool], str]] = {
         lambda point: point.get("kind") in RANDOM_KINDS,
         f"a random kind of design: {', '.join(RANDOM_KINDS)}",
     ),
-    "errors.df": (lambda point: point["law"] == "t", 'law = "t"'),
-    "errors.share": _CONTAMINATED,
-    "errors.scale": _CONTAMINATED,
+    **{f"errors.{key}": _of_law(law) for key, (law, _) in parameters().items()},
     "errors.ar1": (lambda point: not point.get("random_walk"), "errors that are no random walk"),
     "errors.sd_by": (lambda point: point["sd_ratio"] != 1, "an sd_ratio other than 1"),
 }

@@ -3,20 +3,20 @@
 import csv
 import io
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hatlab.result import Result
 from reports import simulation_tables as tables
-from simulations.records import Replay, Results, Row, label
+from reports import simulation_terminal as terminal
+from reports.grids import Grid
+from simulations.records import Replay, Results, label
 
 if TYPE_CHECKING:
     import pandas as pd
     from rich.console import RenderableType
-
-ROWS_IN_TERMINAL = 80
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,18 +80,7 @@ class Simulation(Result):
         return report
 
     def summary(self) -> "RenderableType":
-        results = self.results
-        shown = _most_telling(results)
-        caption, table = tables.brief(tables.figures(shown, results.varied))
-        hidden = len(results.rows) - len(shown)
-        return _stacked(
-            *filter(None, [results.title, results.description, caption]),
-            _terminal_table(table),
-            *([f"{hidden:,} more rows are in the saved table."] if hidden else []),
-            "",
-            results.finding.headline,
-            *(f"  {line}" for line in (*results.finding.details, *results.notes)),
-        )
+        return terminal.summary(self.results)
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,26 +109,24 @@ class Replayed(Result):
 
     def files(self) -> dict[str, str | bytes]:
         stem = f"replay-{self.replicate}"
-        terms = dict.fromkeys(term for replay in self.scenarios for term in replay.terms)
-        lines = [
-            [
-                label(replay.settings, self.varied),
-                y,
-                *map(dict(zip(replay.terms, x, strict=True)).get, terms),
-            ]
-            for replay in self.scenarios
-            for x, y in zip(replay.X, replay.y, strict=True)
-        ]
-        data = _csv([["scenario", "y", *terms], *lines])
+        data = _csv(self._data())
         return {f"{stem}.html": self.page(), f"{stem}.json": self.json_text(), f"{stem}.csv": data}
+
+    def _data(self) -> Iterator[list[object]]:
+        """The header, then a line for each row of each scenario, blank where it lacks a term."""
+        terms = dict.fromkeys(term for replay in self.scenarios for term in replay.terms)
+        yield ["scenario", "y", *terms]
+        for replay in self.scenarios:
+            scenario = label(replay.settings, self.varied)
+            for x, y in zip(replay.X, replay.y, strict=True):
+                values = dict(zip(replay.terms, x, strict=True))
+                yield [scenario, y, *map(values.get, terms)]
 
     def save(self, out: str | os.PathLike[str] = "hatlab-report") -> Path:
         return super().save(out).with_name(f"replay-{self.replicate}.html")
 
     def summary(self) -> "RenderableType":
-        return _stacked(
-            self._heading, _terminal_table(tables.replayed(self.scenarios, self.varied))
-        )
+        return terminal.stacked(self._heading, tables.replayed(self.scenarios, self.varied))
 
     @property
     def _heading(self) -> str:
@@ -161,23 +148,15 @@ class Catalogue(Result):
         return catalogue_page(self._table)
 
     def summary(self) -> "RenderableType":
-        advice = (
-            "Run one with `hatlab simulate NAME`, or name a TOML file of your own.\n"
-            "To check the intervals on a table: `hatlab simulate table.csv 'y ~ a + b'`."
+        return terminal.stacked(
+            self._table,
+            "Run one with `hatlab simulate NAME`, or name a TOML file of your own.",
+            "To check the intervals on a table: `hatlab simulate table.csv 'y ~ a + b'`.",
         )
-        return _stacked(_terminal_table(self._table), advice)
 
     @property
-    def _table(self) -> tables.Table:
-        return tables.Table(["study", "title"], [list(pair) for pair in self.titles.items()], 2)
-
-
-def _most_telling(results: Results) -> Sequence[Row]:
-    """Return the rows for the terminal: all, or the first measure of the terms of most interest."""
-    if len(results.rows) <= ROWS_IN_TERMINAL:
-        return results.rows
-    rows = [row for row in results.rows if row.term in results.focus]
-    return [row for row in rows if row.measure == rows[0].measure][:ROWS_IN_TERMINAL]
+    def _table(self) -> Grid:
+        return Grid(["study", "title"], [list(pair) for pair in self.titles.items()], 2)
 
 
 def _flat(record: Any) -> dict[str, Any]:
@@ -197,24 +176,3 @@ def _cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{value}"
     return None if value != value else value
-
-
-def _terminal_table(table: tables.Table) -> "RenderableType":
-    from rich import box
-    from rich.table import Column, Table
-    from rich.text import Text
-
-    columns = (
-        Column(Text(name), justify="left" if j < table.labels else "right", overflow="fold")
-        for j, name in enumerate(table.header)
-    )
-    shown = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for row in table.rows:
-        shown.add_row(*map(Text, row))
-    return shown
-
-
-def _stacked(*parts: "RenderableType") -> "RenderableType":
-    from rich.console import Group
-
-    return Group(*parts)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
 from hatlab.toml_files import Table, suggestion
 from simulations.designs import KINDS
-from simulations.laws import LAWS
+from simulations.laws import LAWS, parameters
 from simulations.measures import MEASURES
 from simulations.methods import METHODS
 from simulations.study import MOST_REPLICATES
@@ -80,6 +80,7 @@ Correlation = Annotated[Real, Field(gt=-1, lt=1)]
 Probability = Annotated[Real, Field(gt=0, lt=1)]
 Amount = Annotated[Real, Field(ge=-1e30, le=1e30)]
 Cell = Annotated[Amount | str, BeforeValidator(_as_cell)]
+LawName = Annotated[str, AfterValidator(_one_of(LAWS))]
 Ratio = Annotated[Real, Field(gt=0), Field(ge=0.0001, le=10_000)]
 
 
@@ -104,11 +105,16 @@ class MeanTable(Table):
     curvature: Many[Amount] = ()
 
 
-class ErrorsTable(Table):
-    law: Many[Annotated[str, AfterValidator(_one_of(LAWS))]] = ("normal",)
-    df: Many[Annotated[Real, Field(gt=2)]] = (5.0,)
-    share: Many[Probability] = (0.1,)
-    scale: Many[Ratio] = (5.0,)
+def _law_keys() -> Any:
+    """Return a table of `law`, and of the parameters that each law declares for itself."""
+    keys: dict[str, Any] = {"law": (Many[LawName], ("normal",))}
+    for name, (_, declared) in parameters().items():
+        bounded: Any = Annotated[Real, Field(**declared.metadata["bounds"])]
+        keys[name] = Many[bounded], (declared.default,)
+    return create_model("LawKeys", __base__=Table, **keys)
+
+
+class ErrorsTable(_law_keys()):  # type: ignore[misc]
     sigma: Many[Annotated[Real, Field(gt=0), Field(ge=1e-30, le=1e30)]] = ()
     ar1: Many[Correlation] = (0.0,)
     random_walk: Many[bool] = ()

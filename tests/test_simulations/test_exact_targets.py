@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
+from reference_impl import Design
 from simulations import exact
 from simulations.covariances import Covariance
 
@@ -76,7 +77,7 @@ def test_gls_covers_at_its_level():
 @pytest.mark.parametrize("covariance", [exact.WHITE, np.eye(4)], ids=["known", "dense"])
 @pytest.mark.parametrize("offset", [0, 0.3, 2, 50])
 def test_power_is_the_noncentral_f(covariance, offset):
-    shift = offset / exact.standard_deviation(trend(4), [0, 1])
+    shift = offset / np.linalg.norm(np.linalg.pinv(trend(4))[1])
     expected = stats.ncf.cdf(stats.f.ppf(0.95, 1, 2), 1, 2, max(shift**2, 1e-12))
     found = exact.coverage(trend(4), [0, 1], covariance, offset=offset)
     assert found == pytest.approx(expected, abs=1e-8)
@@ -86,14 +87,19 @@ def test_a_probability_that_rounding_would_spoil_is_not_given():
     assert np.isnan(exact.coverage(trend(3), [0, 1], np.eye(3), alpha=1e-9, offset=1e6))
 
 
+def s2_law(X, covariance=exact.WHITE):
+    sampling = exact.Sampling(Design(X), covariance)
+    return sampling.law_of(exact.VarianceEstimate(pooled=1 / sampling.df))
+
+
 def test_the_mean_of_s2_is_a_trace():
     X, covariance = trend(20), Covariance(ar1=0.6)
     M = np.eye(20) - X @ np.linalg.pinv(X)
     expected = np.trace(M @ covariance.matrix(20)) / 18
-    assert exact.s2_law(X, covariance).mean == pytest.approx(expected, rel=1e-12)
+    assert s2_law(X, covariance).mean == pytest.approx(expected, rel=1e-12)
 
 
 @pytest.mark.parametrize("n", [3, 10, 1000])
 def test_the_mean_of_s_is_that_of_the_chi_law(n):
     expected = stats.chi.mean(n - 2) / np.sqrt(n - 2)
-    assert exact.s2_law(trend(n)).mean_root == pytest.approx(expected, rel=1e-10)
+    assert s2_law(trend(n)).mean_root == pytest.approx(expected, rel=1e-10)

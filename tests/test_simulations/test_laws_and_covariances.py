@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -66,3 +69,31 @@ def test_whitening_undoes_colouring_and_neither_changes_its_input(rho):
     Z.flags.writeable = False
     covariance = Covariance(ar1=rho, sd=np.linspace(1, 3, 60))
     np.testing.assert_allclose(covariance.whiten(covariance.colour(Z)), Z, atol=1e-12)
+
+
+NEW_LAW = """
+from dataclasses import dataclass
+from simulations import laws
+
+@dataclass(frozen=True)
+class TwoPoint(laws.Law):
+    chance: float = laws.parameter(0.5, gt=0, lt=1)
+
+    def draw(self, rng, shape):
+        high = 1.0 * (rng.random(shape) < self.chance)
+        return laws._standardise(high, self.chance, self.chance * (1 - self.chance))
+
+laws.LAWS["two-point"] = TwoPoint
+
+import hatlab
+study = {"design": {"n": 9}, "errors": {"law": ["normal", "two-point"], "chance": [0.2, 0.5]}}
+print([row["chance"] for row in hatlab.simulate(study, reps=9).rows[::2]])
+study["errors"]["chance"] = 2
+hatlab.simulate(study)
+"""
+
+
+def test_a_new_law_and_its_parameter_need_only_the_file_of_laws():
+    run = subprocess.run([sys.executable, "-Ic", NEW_LAW], capture_output=True, text=True)
+    assert run.stdout == "[None, 0.2, 0.5]\n"
+    assert "`errors.chance` is 2, but it should be less than 1" in run.stderr
