@@ -72,23 +72,21 @@ def glm_fit(X: ArrayLike | Design, y: ArrayLike, family: str) -> GLMFit:
     law, Q = _family(family, require_finite(response, "y")), design.block_factor.basis
     if Q.shape[1] < design.k:
         design.fit(response).require_full_rank()
-    with np.errstate(all="ignore"):  # A trial step may overflow; it is then shortened.
-        eta, inverse, converged = _maximise(Q, response.reshape(len(Q), -1), law)
-        if response.ndim == 1:
-            if not converged[0]:
-                raise ConvergenceError(_failure(Q, response, law, family))
-            eta, inverse, converged = eta[:, 0], inverse[0], converged[0]
-        eta = np.where(converged, eta, 0.0)
-        blank = np.where(converged, 1.0, np.nan)
-        mean, deviance = law.mean(eta) * blank, law.deviance(response, eta).sum(axis=0) * blank
+    eta, inverse, converged = _maximise(Q, response.reshape(len(Q), -1), law)
+    if response.ndim == 1:
+        if not converged.all():
+            raise ConvergenceError(_failure(Q, response, law, family))
+        eta, inverse, converged = eta[:, 0], inverse[0], converged[0]
     if family == "gaussian":
         linear = design.fit(response)
         identity = np.multiply.outer(np.eye(design.k), linear.sigma2)
         result = GLMFit(linear.solution, linear.df_resid, identity)
     else:
-        solution = GivenEffects(design.block_factor, Q.T @ eta * blank)
-        result = GLMFit(solution, np.inf, inverse.T * blank)
-    result.mean, result.deviance, result.converged = mean, deviance, converged
+        solution = GivenEffects(design.block_factor, Q.T @ eta)
+        result = GLMFit(solution, np.inf, inverse.T)
+    with np.errstate(over="ignore"):  # Far out, the logistic mean is 1/(1 + ∞).
+        result.mean, result.deviance = law.mean(eta), law.deviance(response, eta).sum(axis=0)
+    result.converged = converged
     return result
 
 
@@ -104,11 +102,12 @@ def _family(name: str, y: Array) -> Family:
     return law
 
 
+@np.errstate(all="ignore")  # A trial step may overflow; it is then shortened.
 def _maximise(Q: Array, Y: Array, law: Family) -> tuple[Array, Array, Mask]:
-    """η, the inverse information (m, k, k) in the basis Q, and which responses converged."""
+    """η and the inverse information (m, k, k) in the basis Q, or NaN; and which converged."""
     (_, k), m = Q.shape, Y.shape[1]
-    eta, inverse = Q @ (Q.T @ law.start(Y)), np.zeros((m, k, k))
-    working, converged = np.arange(m), np.zeros(m, bool)
+    eta, inverse = Q @ (Q.T @ law.start(Y)), np.empty((m, k, k))
+    working, converged = np.arange(m), np.empty(m, bool)
     for _ in range(MOST_STEPS):
         some = working if len(working) < m else slice(None)  # A slice copies nothing.
         y, now = Y[:, some], eta[:, some]
@@ -119,6 +118,7 @@ def _maximise(Q: Array, Y: Array, law: Family) -> tuple[Array, Array, Mask]:
         working = working[~settled & informative]
         if not working.size:
             break
+    eta[:, ~converged] = inverse[~converged] = np.nan
     return eta, inverse, converged
 
 
@@ -157,7 +157,7 @@ def _failure(Q: Array, y: Array, law: Family, name: str) -> str:
     best = linprog(
         -ends.sum(axis=0), -ends, np.zeros(len(ends)), inside, np.zeros(len(inside)), (-1, 1)
     )
-    if best.success and best.fun < -1e-6:
+    if best.fun < -1e-6:
         return (
             "The data are separated: a combination of columns predicts some rows perfectly, so "
             f"the {name} likelihood has no maximum; drop or merge the columns that do this."

@@ -9,6 +9,7 @@ from reference_impl.checks import ConvergenceError, RegressionError, as_number, 
 from reference_impl.design import Design
 
 MOST_SWEEPS = 50
+STEPS_PER_COLUMN = 100
 
 
 def ridge(design: Design, y: Array, lam: float) -> Array:
@@ -46,13 +47,12 @@ def _lasso(design: Design, y: Array, bound: float) -> Array:
     """Add the column that most violates |xⱼ'e| ≤ bound = λ/2, and descend, until none does."""
     X = design.X
     gram, products = X.T @ X, X.T @ y
-    norms, beta = np.sqrt(gram.diagonal()), _rough_lasso(gram, products, bound)
+    beta = _rough_lasso(gram, products, bound)
     signs = np.sign(beta)
-    for _ in range(100 * design.k):
+    for _ in range(STEPS_PER_COLUMN * design.k):
         residuals = _descend(X, y, beta, signs, bound)
         # X'X nearly always settles the matter; only a close call needs the exact residuals.
-        doubt = 1e-8 * norms * (np.linalg.norm(y) + norms @ np.abs(beta))
-        if (np.abs(products - gram @ beta) + doubt < bound)[beta == 0].all():
+        if (_greatest_pulls(gram, products, y, beta) < bound)[beta == 0].all():
             return beta
         e = residuals()
         pull = X.T @ e
@@ -63,6 +63,13 @@ def _lasso(design: Design, y: Array, bound: float) -> Array:
             return beta
         signs[j] = np.sign(pull[j])
     raise ConvergenceError("The lasso did not converge; centre and scale the columns of X.")
+
+
+def _greatest_pulls(gram: Array, products: Array, y: Array, beta: Array) -> Array:
+    """Upper bounds on |xⱼ'e| = |xⱼ'y − xⱼ'Xβ|, which allow its terms an error in the 8th digit."""
+    norms = np.sqrt(gram.diagonal())
+    terms = norms * (np.linalg.norm(y) + norms @ np.abs(beta))
+    return np.asarray(np.abs(products - gram @ beta) + 1e-8 * terms)
 
 
 def _rough_lasso(gram: Array, products: Array, bound: float) -> Array:

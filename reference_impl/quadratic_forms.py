@@ -10,6 +10,7 @@ geometrically even when one term dominates.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ from reference_impl.checks import (
 )
 
 TOLERANCE = 1e-10
+RUN_VALUES = 32_768  # Points times terms that are worked at once: what fits the processor's cache.
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,11 @@ def _upper_tail(form: QuadraticForm, x: float) -> float:
     if height < -800:  # Chernoff's bound underflows.
         return 0.0
     # The lean is so slight that the path cannot climb much as it passes the singularities.
-    tilted = form.noncentrality / (1 - 2 * centre * form.weights)
-    lean = np.sign(x) / np.sqrt(4 + form.df.sum() + tilted.sum())
+    lean = np.sign(x) / np.sqrt(4 + np.sum(form.df + form.noncentrality))
 
     def integrand(u: Array) -> NDArray[Any]:
         s = centre + width * (1j * np.sinh(u) + lean * (np.cosh(u) - 1))
-        runs = row_slices(len(s), 1 + 2**15 // len(form.weights))
+        runs = row_slices(len(s), ceil(RUN_VALUES / len(form.weights)))
         logs = np.concatenate([form.log_mgf(s[run]) for run in runs]) - s * x - height
         return np.asarray(np.exp(logs) / s * width * (np.cosh(u) - 1j * lean * np.sinh(u)))
 
@@ -115,10 +116,10 @@ def _saddle(form: QuadraticForm, x: float) -> tuple[float, float, float]:
 def _trapezoid(integrand: Callable[[Array], NDArray[Any]]) -> float:
     """The real part of the integral over u > 0: walk out until it dies, then halve the step."""
     step, values = 0.25, integrand(np.zeros(1))
-    while abs(values[-1]) > 1e-16 * abs(values[0]) and len(values) * step < 300:
-        more = np.arange(len(values), len(values) + 16, dtype=np.float64)
-        values = np.append(values, integrand(step * more))
-    count = int(np.flatnonzero(np.abs(values) > 1e-16 * abs(values[0]))[-1]) + 1
+    negligible = 1e-16 * abs(values.item())
+    while abs(values[-1]) > negligible and len(values) * step < 300:
+        values = np.append(values, integrand(step * np.arange(len(values), len(values) + 16.0)))
+    count = np.flatnonzero(np.abs(values) > negligible)[-1] + 1
     total = step * (values.real.sum() - values[0].real / 2)
     mass = step * np.abs(values).sum()
     while count < 2**18:

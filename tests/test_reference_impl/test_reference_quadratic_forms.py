@@ -8,6 +8,7 @@ from scipy import linalg, stats
 
 import reference_impl as ref
 from reference_impl import probability_negative
+from reference_impl.quadratic_forms import QuadraticForm, _trapezoid, tails
 
 LEVELS = [1e-30, 1e-6, 0.05, 0.5, 0.999]
 
@@ -57,6 +58,110 @@ def test_two_terms_of_very_different_sizes(ratio):
 
 def test_forms_of_one_sign():
     assert [probability_negative(w) for w in ([1, 2], [-1, 0, -2], [0, 0], [])] == [0, 1, 0, 0]
+
+
+def test_terms_that_are_always_0_change_nothing():
+    assert probability_negative([1, 0], below=1, df=[1, 1e9]) == close(stats.chi2.cdf(1, 1))
+    assert probability_negative([1, -1], df=[1, 0]) == 0
+    assert probability_negative([-1], below=0, df=0) == 0
+
+
+@pytest.mark.parametrize("shift", [1, -1, 2])
+def test_a_term_may_have_a_shift_and_no_degrees_of_freedom(shift):
+    halves = np.arange(1, 40)  # It is χ² on twice a Poisson number of degrees.
+    above = stats.poisson.pmf(halves, shift**2 / 2) @ stats.chi2.sf(1, 2 * halves)
+    assert probability_negative([1], [shift], 1, df=0) == close(1 - above)
+
+
+def test_half_a_degree_of_freedom():
+    assert probability_negative([1], below=1, df=0.5) == close(stats.chi2.cdf(1, 0.5))
+
+
+def central(weights, df=1):
+    weights = np.array(weights, float)
+    return QuadraticForm(weights, df + 0 * weights, 0 * weights)
+
+
+@pytest.mark.parametrize(("x", "expected"), [(-0.5, (0, 1)), (0, (0, 0)), (0.5, (1, 0))])
+def test_a_form_that_is_always_0(x, expected):
+    found = tails(central([0]), x)
+    assert found == expected
+    assert {type(tail) for tail in found} == {float}
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("x", [1e-40, 0.1, 3, 130, 1300, 1e4, 1e30])
+def test_both_tails_keep_their_digits_in_any_unit(x, unit):
+    below, above = -np.expm1(-x / 2), np.exp(-x / 2)
+    found = tails(central([unit], df=2), x * unit)
+    assert found == (close(below), close(above))
+    assert {type(tail) for tail in found} == {float}
+    assert tails(central([-unit], df=2), -x * unit) == (close(above), close(below))
+
+
+@pytest.mark.parametrize("x", [-1e-12, 1e-12])
+@pytest.mark.parametrize("z", [-3, 0.5, 3])
+def test_large_terms_that_balance_each_other(z, x):
+    f = np.exp(z * 0.045)
+    found = probability_negative([1e-6, -f / 1e3], below=x, df=[1e6, 1e3])
+    assert found == close(stats.f.cdf(f, 1e6, 1e3))
+    c = (1000 / z) ** 2 - 1  # P(|z₁ + 1000| < √c·|z₂|) is two tails of a normal.
+    assert probability_negative([1, -c], [1000, 0], x) == close(2 * stats.norm.sf(abs(z)))
+
+
+def test_many_terms_are_worked_a_few_points_at_a_time(monkeypatch):
+    sizes, log_mgf = [], QuadraticForm.log_mgf
+
+    def watched(form, s):
+        sizes.append(len(s))
+        return log_mgf(form, s)
+
+    monkeypatch.setattr(QuadraticForm, "log_mgf", watched)
+    assert tails(central(np.ones(3000)), 3000)[0] == close(stats.chi2.cdf(3000, 3000))
+    assert 10 <= max(sizes) <= 12  # About 2¹⁵ values at once.
+    assert sum(sizes) < 150
+
+
+def bell(width):
+    """A curve whose integral over u > 0 is 1."""
+    return lambda u: 2 / np.sqrt(np.pi) / width * np.exp(-((u / width) ** 2))
+
+
+@pytest.mark.parametrize("unit", [1e-40, -1, 1e40])
+@pytest.mark.parametrize(("width", "most_points"), [(20, 1100), (1, 60), (0.01, 200)])
+def test_the_trapezoidal_rule_integrates_bells_without_waste(width, most_points, unit):
+    points = []
+
+    def integrand(u):
+        points.extend(u)
+        return unit * (1 + 2j) * bell(width)(u)
+
+    assert _trapezoid(integrand) == pytest.approx(unit, rel=1e-12, abs=0)
+    assert len(points) < most_points
+
+
+def test_the_trapezoidal_rule_resolves_a_faint_narrow_feature():
+    total = _trapezoid(lambda u: bell(1)(u) + 1e-9 * bell(0.04)(u))
+    assert total == pytest.approx(1 + 1e-9, rel=1e-10)
+
+
+def test_the_trapezoidal_rule_stops_at_u_300():
+    assert _trapezoid(lambda u: 1e-3 * bell(1)(u) + 1e-18) == pytest.approx(1e-3)
+    points = []
+    _trapezoid(lambda u: points.extend(u) or bell(1)(u) + 1e-15)
+    assert 295 < max(points) < 305
+
+
+@pytest.mark.parametrize("unit", [1e-40, 1e40])
+def test_the_trapezoidal_rule_bears_rounding_but_not_noise(unit):
+    def noisy(size):
+        rng = np.random.default_rng(0)
+        return lambda u: unit * bell(1)(u) * (1 + size * rng.standard_normal(len(u)))
+
+    assert _trapezoid(noisy(1e-7)) == pytest.approx(unit, rel=1e-7, abs=0)
+    assert abs(_trapezoid(lambda u: noisy(0)(u) * np.cos(14 * u))) < 1e-14 * unit
+    with pytest.raises(ref.ConvergenceError, match="did not converge"):
+        _trapezoid(lambda u: unit * (u < 1))
 
 
 @pytest.mark.parametrize(("n", "k"), [(5, 3), (20, 2), (40, 25), (150, 4)])
