@@ -1,45 +1,63 @@
-"""Do the checker's own tests notice when the checker is changed?
+"""Do the checker's own tests notice when its trusted part is changed?
 
-Each mutant of the checker and its rules replaces the real module in a forked process, which then
-runs the checker's tests. Survivors are listed. Needs a system with fork.
+Each mutant takes the place of its module in a forked process, which runs the module's direct tests.
+A survivor must be listed, with the reason why it changes no result, in checker_equivalents.toml.
+Needs a system with fork.
 """
 
-import importlib
+import gc
 import importlib.util
-import os
 import signal
 import sys
+import tomllib
+import warnings
+from collections import Counter
 from functools import cache
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 from benchmarks.mutants import Mutant, mutants
+from benchmarks.mutation.forks import in_fork
+from benchmarks.timing import print_table
 
 ROOT = Path(__file__).parents[1]
-MODULES = ("checker", "certificates", "conditions", "algebra_rules", "probability_rules")
-TESTS = [ROOT / f"tests/test_derivations/test_checker_{x}.py" for x in ("rules", "certificates")]
-SECONDS_ALLOWED = 30
+TRUSTED, TEST_FOLDER = ROOT / "derivations/trusted", ROOT / "tests/test_derivations"
+EQUIVALENTS = Path(__file__).with_name("checker_equivalents.toml")
+TESTS = {  # For each module, the endings of its test_checker_*.py files.
+    "checker": ("certificates", "rules"),
+    "certificates": ("rules", "certificates"),
+    "conditions": ("rules",),
+    "algebra_rules": ("rules", "certificates"),
+    "probability_rules": ("rules",),
+    "words": ("expansion",),
+    "polynomials": ("expansion",),
+    "expansion": ("expansion",),
+    "scalars": ("scalars",),
+    "arithmetic": ("scalars",),
+    "evaluation": ("instances",),
+    "truth": ("instances",),
+}
+SECONDS_ALLOWED = 10  # Of processor time, so that a busy machine kills no mutant.
 
 
 def passes(module: str, source: str) -> bool:
-    """Whether the tests pass with this source in place of the module."""
-    if child := os.fork():
-        return os.waitpid(child, 0)[1] == 0
-    status = 1
-    try:
-        signal.alarm(SECONDS_ALLOWED)
+    """Whether the module's tests pass with this source in its place."""
+
+    def attempt(_report: object) -> None:
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_ALLOWED)
+        warnings.simplefilter("ignore")
         _install(f"derivations.trusted.{module}", source)
-        for tests in _compiled_tests():
-            _run(tests)
-        status = 0
-    finally:
-        os._exit(status)
+        for ending in TESTS[module]:
+            _run(_compiled(ending))
+
+    return in_fork(attempt)[1] == 0
 
 
 @cache
-def _compiled_tests() -> list[CodeType]:
-    return [compile(path.read_text(encoding="utf-8"), path, "exec") for path in TESTS]
+def _compiled(ending: str) -> CodeType:
+    path = TEST_FOLDER / f"test_checker_{ending}.py"
+    return compile(path.read_text(encoding="utf-8"), path, "exec")
 
 
 def _run(tests: CodeType) -> None:
@@ -59,28 +77,45 @@ def _install(name: str, source: str) -> None:
     exec(source, vars(sys.modules[name]))
 
 
-def _warm_up() -> None:
-    """Import once what no mutant changes, so that each fork starts quickly."""
-    _compiled_tests()
-    importlib.import_module("pytest")
-    for name in ("notation", "trusted.evaluation"):
-        importlib.import_module(f"derivations.{name}")
-    sympy = importlib.import_module("sympy")
-    sympy.expand(sympy.log(sympy.Dummy(positive=True) + 1)).subs({})
+def warm_up() -> None:
+    """Load the libraries once, so that each fork starts quickly, and unload the trusted part."""
+    sys.path.insert(0, str(TEST_FOLDER))
+    for endings in set(TESTS.values()):
+        _run(_compiled(endings[0]))
+    for name in [name for name in sys.modules if name.startswith("derivations.trusted")]:
+        del sys.modules[name]
+    gc.freeze()
 
 
-def survivors(module: str) -> tuple[int, list[Mutant]]:
-    source = (ROOT / f"derivations/trusted/{module}.py").read_text(encoding="utf-8")
+def name_of(module: str, mutant: Mutant) -> str:
+    return f"{module}.{mutant.function}".rstrip(".") + f": {mutant.description}"
+
+
+def survivors(module: str) -> tuple[int, Counter[str]]:
+    """The number of mutants, and the names of those that the tests miss."""
+    source = (TRUSTED / f"{module}.py").read_text(encoding="utf-8")
     if not passes(module, source):
         raise SystemExit(f"the tests fail on {module}.py as it is")
     changed = list(mutants(source))
-    return len(changed), [mutant for mutant in changed if passes(module, mutant.source)]
+    return len(changed), Counter(name_of(module, x) for x in changed if passes(module, x.source))
+
+
+def equivalents() -> Counter[str]:
+    groups = tomllib.loads(EQUIVALENTS.read_text(encoding="utf-8"))["group"]
+    return Counter(line for group in groups for line in group["mutants"].splitlines())
 
 
 def main() -> None:
-    _warm_up()
-    print("| module | mutants | killed | survivors |\n|---|---|---|---|", flush=True)
-    for module in MODULES:
-        count, alive = survivors(module)
-        listed = "<br>".join(f"line {each.line}: `{each.description}`" for each in alive)
-        print(f"| {module}.py | {count} | {count - len(alive)} | {listed} |", flush=True)
+    warm_up()
+    listed = equivalents()
+    results = {path.stem: survivors(path.stem) for path in sorted(TRUSTED.glob("[a-z]*.py"))}
+    alive = sum((names for _, names in results.values()), Counter[str]())
+    results["all"] = sum(count for count, _ in results.values()), alive
+    rows = (
+        [module, count, count - names.total(), (names & listed).total(), (names - listed).total()]
+        for module, (count, names) in results.items()
+    )
+    print_table(["module", "mutants", "killed", "equivalent", "left"], rows)
+    faults = [*(alive - listed), *(f"listed, but killed or gone: {x}" for x in listed - alive)]
+    if faults:
+        raise SystemExit("\n".join(faults))

@@ -41,6 +41,7 @@ def equal(search: Search, goal: Equal) -> Attempts:
     yield from sums.term_by_term(search, goal)
     yield as_inverse(search, goal)
     yield from _between_inverses(search, goal)
+    yield from _before_a_square_matrix(search, goal)
     if gap.is_scalar and any(isinstance(node, ex.Apply) for node in gap.nodes):
         yield from _scalar_functions(search, goal)
     yield rewrite(goal, facts_about(search, gap, Reach.STEPS), rounds=MOST_ROUNDS)
@@ -116,6 +117,19 @@ def _between_inverses(search: Search, goal: Equal) -> Attempts:
                 left, right = map(gap_of, cancels)
                 terms = (inverse @ gap_of(proof) @ inverse, -left @ gap @ matrix @ inverse)
                 yield direct(goal, [proof, *cancels], *terms, -gap @ right)
+
+
+def _before_a_square_matrix(search: Search, goal: Equal) -> Attempts:
+    """G = 0 follows from GP = 0 if P is invertible. So P'P = I gives PP' = I."""
+    gap = rules.difference(goal)
+    for matrix in atoms_of(gap):
+        fits = matrix.shape == (gap.shape[1], gap.shape[1]) and not matrix.is_scalar
+        if fits and isinstance(matrix, ex.Symbol):
+            facts = facts_about(search, gap, Reach.DESIGN)
+            proof = rewrite(Equal(gap @ matrix, 0), facts, rounds=1)
+            if proof and (cancels := cancellations(search, matrix.inv)):
+                _, right = cancels
+                yield direct(goal, [proof, right], gap_of(proof) @ matrix.inv, -gap @ gap_of(right))
 
 
 def _is_gram(expr: Expr) -> bool:

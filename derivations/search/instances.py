@@ -116,6 +116,12 @@ def _degree(expr: Expr, symbol: Expr) -> int:
     return 2
 
 
+def _both_ways(statements: Iterable[Statement]) -> Iterator[tuple[Expr, Expr]]:
+    for each in statements:
+        if isinstance(each, Equal):
+            yield from ((each.left, each.right), (each.right, each.left))
+
+
 def _as_observed(instance: Instance) -> Instance:
     """Each random vector made certain to take its observed value.
 
@@ -146,10 +152,13 @@ class _Builder:
         computable = [each for hypothesis in hypotheses for each in consequences(hypothesis)]
         self.stated = {
             moment: value
-            for each in computable
-            if isinstance(each, Equal)
-            for moment, value in (each.parts, each.parts[::-1])
+            for moment, value in _both_ways(computable)
             if isinstance(moment, ex.Expectation | ex.Covariance)
+        }
+        self.inverses = {  # as V is tied to P by P'P = V⁻¹
+            side.of: other
+            for side, other in _both_ways(hypotheses)
+            if isinstance(side, ex.Inverse) and side.of not in other.nodes
         }
         variances = (v for m, v in self.stated.items() if m.parts == (m.parts[0],) * 2)
         self.hypotheses = [
@@ -174,6 +183,7 @@ class _Builder:
         """Units, selectors, other fixed symbols, random ones with stated moments, the rest."""
         described = _leaves(self.stated)
         defined = {each.left for each in self.hypotheses if isinstance(each, Equal)}
+        defined |= self.inverses.keys()
         order = sorted(
             leaves,
             key=lambda x: (
@@ -212,6 +222,8 @@ class _Builder:
         if isinstance(leaf, Selector):
             start = sum(map(instance.count, leaf.widths[: leaf.place]))
             return iter([sympy.eye(rows)[:, start : start + cols]])
+        if leaf in self.inverses and instance.values.keys() >= {*_leaves([self.inverses[leaf]])}:
+            return iter([instance.value(self.inverses[leaf].inv)])
         solutions = self._solutions(instance, leaf, instance.draw)
         degenerate = self.attempt % len(SIZES) in DEGENERATE_ATTEMPTS
         return matrices.candidates(rows, cols, solutions, self.random, degenerate=degenerate)

@@ -68,12 +68,13 @@ def _square_kinds(general: Matrix, random: Random) -> Iterator[Matrix]:
     size = general.rows
     yield definite(size, random)
     yield general * general.T
-    thin, other = (integers(size, size, random) for _ in range(2))
+    thin, other = (integers(size, size, random).applyfunc(sympy.sign) for _ in range(2))
     width = random.randint(1, max(size - 1, 1))
     thin, other = thin[:, :width], other[:, :width]
     if rank(other.T * thin) == width:
         yield thin * inverse(other.T * thin) * other.T
     yield _projection(thin)
+    yield _projection(general[:, :1])
     yield _projection(general)
 
 

@@ -86,6 +86,10 @@ def _left_inverses(search: Search, matrix: Expr) -> Iterator[Expr]:
     for known in search.known(Equal):
         chain = factors(known.left) if known.right in identities else []
         yield from (multiplied(chain[:at]) for at in range(1, len(chain)))
+        for product, inverse in (known.parts, known.parts[::-1]):  # as in P'P = V⁻¹
+            *front, last = factors(product)
+            if isinstance(inverse, ex.Inverse) and front and last == matrix:
+                yield inverse.of @ multiplied(front)
     match matrix:
         case ex.Unit() | ex.Identity():
             yield matrix.T

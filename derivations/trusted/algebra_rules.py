@@ -92,7 +92,7 @@ def _equal_parts(first: ex.Node, second: ex.Node) -> list[Statement]:
         return node.map(lambda x: ex.Zero(*x.shape) if isinstance(x, Expr) else frame(x))
 
     require(frame(first) == frame(second), "the two differ in more than their expressions")
-    return list(map(Equal, _expressions(first), _expressions(second)))
+    return [*map(Equal, _expressions(first), _expressions(second))]
 
 
 def _expressions(node: ex.Node) -> list[Expr]:

@@ -71,7 +71,7 @@ SUMS = [
     SumOver(i.T @ i, i),
     SumOver(SumOver(X[i, j] ** 2, j), i),
     SumOver(3 * c * v[i] * (y[i] - c) ** 2, i),
-    SumOver(A / v[i], i),
+    SumOver(A @ B / v[i], i),
     SumOver(v[i] * X.T @ A @ i @ i.T @ B @ X, i),
     SumOver(A @ (B + i @ i.T).inv @ v, i),
     SumOver(SumOver(A[i, m] ** 3 * v[m], m) * y[i], i),

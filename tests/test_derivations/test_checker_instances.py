@@ -135,8 +135,8 @@ def test_an_exact_value(expr, expected):
         sqrt(normal_quantile(c)),
         log(normal_quantile(c)),
         exp(normal_quantile(c)),
-        Symbol("unknown"),
         each,
+        Symbol("unknown", random=True),
         Derivative(log(c), c),
         E(T**3),
         Var(exp(T)),
@@ -232,6 +232,7 @@ TRUTHS = [
     (Equal(rank(A) * T, 0), FAILS),
     (Covers(T, c, c, c), OPEN),
     (Distributed(T, StudentT(3)), OPEN),
+    (Distributed(c, StudentT(3)), OPEN),
     # A general index stands for every position, and any other for its own.
     (v[i] > 1, HOLDS),
     (v[each] > 0, HOLDS),

@@ -57,6 +57,8 @@ def test_a_zero_in_disguise_is_multiplied_out():
 def test_a_sign_that_is_not_certain_is_not_given(number):
     with pytest.raises(UnsupportedError):
         sign(number)
+    with pytest.raises(UnsupportedError):
+        is_positive(Matrix([number]), strict=False)
 
 
 def test_ranks():
@@ -118,7 +120,7 @@ SCALARS = [
     (sqrt(c**2) - c, {}, False),
     (absolute(c) - c, {c: False}, True),
     (log(4) - 2 * log(2), {}, True),
-    (log(4 * (c + 1) - 4) - 2 * log(2) - log(c), POSITIVE, True),
+    (log((c + 2) ** 2 - c**2 - 4) - 2 * log(2) - log(c), POSITIVE, True),
     (absolute(c) - (c * c + absolute(c)) / (absolute(c) + 1), {}, True),
     (1 / as_expr(0), {}, False),
     (log(6) - log(2) - log(3), {}, True),

@@ -86,6 +86,7 @@ IDENTITIES = {
     "a deleted case": (b - b_without_i, C @ x_i * e[i] / (1 - h_ii), C @ x_i * e[i], []),
     "a PRESS residual": (y[i] - x_i.T @ b_without_i, e[i] / (1 - h_ii), e[i] / (1 + h_ii), []),
     "two inverses commute": (RIDGE @ C, C @ RIDGE, C @ C, [assume("λ > 0", penalty > 0)]),
+    "whitening": (A @ W @ A.T, I_n, W, [assume("A'A = W⁻¹", W > 0, Equal(A.T @ A, W.inv))]),
     "a weight scales its row": ((W @ y)[i], W[i, i] * y[i], y[i] / W[i, i], [WEIGHTS]),
     "the derivative of a weighted sum": (
         Derivative(total(w[each] * (y[each] - mu) ** 2), mu),

@@ -106,6 +106,11 @@ def blind_proof(statement, given):
     return proofs if all(proofs) else None
 
 
+def weighted_sum(expr):
+    each = ex.Unit("i′", "n")
+    return ex.SumOver(H[each, each] * v[each] * ex.substitute(expr, {i: each}), each)
+
+
 def look_alike_pairs(count):
     """Two trees that differ in one leaf: often equal for a subtle reason, often not."""
     random = Random(0)
@@ -116,6 +121,8 @@ def look_alike_pairs(count):
         old = random.choice(leaves)
         swapped = ex.substitute(expr, {old: random.choice(LEAVES[old.shape])})
         yield Equal(expr, swapped)
+        if seed % 4 == 0:
+            yield Equal(weighted_sum(expr), weighted_sum(swapped))
         if expr.shape[0] == "n":
             yield Equal(X.T @ expr, X.T @ H @ swapped)
 
