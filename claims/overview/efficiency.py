@@ -3,18 +3,22 @@
 import numpy as np
 
 import reference_impl as reference
-from claims.calls import call, coverage, reports, returns
+from claims.calls import call, computed, coverage, from_scratch, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Study
+from claims.evidence.evaluation import Values
+from claims.evidence.samples import Sample
+from claims.implementation import Array
 from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
 from claims.vocabulary import (
     ANY_COVARIANCE,
+    R,
     classical,
     exact_coverage,
     slope,
     slope_interval,
     with_ones,
 )
-from derivations.expressions import Expr, Named, SumOver, Symbol
+from derivations.expressions import Expr, Named, Size, SumOver, Symbol
 from derivations.functions import E, Var, sqrt, squared_norm
 from derivations.notation import (
     A1,
@@ -41,7 +45,7 @@ from derivations.notation import (
     y,
 )
 from derivations.statements import Covers, Equal, assume, chain
-from reference_impl import Fit
+from reference_impl import Design, Fit
 from simulations.covariances import Covariance
 
 L = Symbol("L", "k", "n")
@@ -126,6 +130,23 @@ def hc2(fit: Fit) -> reference.Inference:
     return reference.robust(fit, "HC2")
 
 
+def robust_wald(design: Design, y: Array, picked: Array) -> Array:
+    return np.asarray(hc2(design.fit(y)).wald_test(picked.T).statistic)
+
+
+def wald(covariance: Expr) -> Expr:
+    """F for the coefficients that R picks."""
+    return from_scratch(b.T @ R @ (R.T @ covariance @ R).inv @ R.T @ b / Size("r"))
+
+
+def both_slopes(sample: Sample) -> Values:
+    """On one design, since with fewer degrees of freedom the sandwich may be singular."""
+    return {X: SMALL_X, y: sample.generator("y").standard_normal(len(SMALL_X)), R: np.eye(3)[:, 1:]}
+
+
+F_robust = computed(r"F_{\mathrm{HC2}}", robust_wald, X, y, R, accuracy=1e-9)
+
+
 mean_leverage = k / n
 
 hc_standard_errors = Claim(
@@ -182,6 +203,11 @@ hc_standard_errors = Claim(
                 "It is the classical covariance.",
                 reports("covariance", lambda fit: hc2(fit).covariance, s2 * C),
             ),
+        ),
+        Property(
+            states=[Equal(F_robust, wald(V_robust))],
+            values=both_slopes,
+            control=Control("It is the classical $F$.", Equal(F_robust, wald(s2 * C))),
         ),
     ],
 )

@@ -1,6 +1,8 @@
 """Generalised linear models, which change the law of y."""
 
 from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -15,21 +17,25 @@ from claims.scenes import BLANK
 from claims.vocabulary import slope, with_ones
 from derivations.expressions import Expr, Named, SumOver, Symbol
 from derivations.functions import exp, log, normal_quantile
-from derivations.notation import RANK, C, X, alpha, b, beta, first, i, s2, y
+from derivations.notation import RANK, SSE, C, X, alpha, b, beta, first, i, s2, y
 from derivations.statements import Covers, Equal
 from reference_impl import Design
 
 counts, outcomes = Symbol("c", "n"), Symbol("z", "n")
 
 
-def mle(family: str, response: Expr, name: str = "") -> Named:
-    fit = Call(
-        lambda design, y: reference.glm_fit(design, y, family).coef,
-        (X, response),
-        "k",
-        accuracy=1e-10,
-    )
-    return Named(f"b_{family}{name}", fit, rf"\hat\beta_{{\text{{{family}{name}}}}}")
+def result(symbol: str, part: str, family: str, response: Expr, **shape: Any) -> Named:
+    """An attribute of the reference's fit."""
+
+    def of_fit(design: Design, y: Array) -> Any:
+        return getattr(reference.glm_fit(design, y, family), part)
+
+    return computed(rf"{symbol}_{{\text{{{family}}}}}", of_fit, X, response, **shape)
+
+
+mle = partial(result, r"\hat\beta", "coef", rows="k", accuracy=1e-10)
+covariance = partial(result, "V", "covariance", rows="k", cols="k", accuracy=1e-8)
+deviance = partial(result, "D", "deviance", accuracy=1e-10)
 
 
 def score(response: Expr, mean: Expr) -> Equal:
@@ -79,14 +85,9 @@ def wald_coverage(family: str, response: Expr) -> Named:
 WALD = [wald_coverage("logistic", outcomes), wald_coverage("poisson", counts)]
 b_logistic, b_poisson = mle("logistic", outcomes), mle("poisson", counts)
 chances, rates = logistic_mean(b_logistic), exp((X @ b_poisson)[i])
-
-
-def covariance(family: str, response: Expr) -> Named:
-    def of_fit(design: Design, y: Array) -> Array:
-        return reference.glm_fit(design, y, family).covariance
-
-    name = rf"V_{{\text{{{family}}}}}"
-    return computed(name, of_fit, X, response, rows="k", cols="k", accuracy=1e-8)
+b_doubled = result(r"\hat\beta^{2c}", "coef", "poisson", 2 * counts, rows="k", accuracy=1e-10)
+logistic_term = outcomes[i] * log(chances) + (1 - outcomes[i]) * log(1 - chances)
+poisson_term = counts[i] * log(counts[i] / rates) - (counts[i] - rates)
 
 
 def inverse_information(variance: Expr) -> Expr:
@@ -99,7 +100,8 @@ glm = Claim(
     says="For outcomes $z$ and counts $c$, the maximum likelihood fit makes the residuals "
     "orthogonal to the columns, as least squares does, and the Gaussian case is least squares. It "
     r"is no GLS, which is linear in $y$: doubling the counts only adds $\log 2$ to the intercept. "
-    "The covariance $V$ is the inverse of the information. "
+    "The covariance $V$ is the inverse of the information, and the deviance $D$ takes the "
+    "place of SSE. "
     "With 200 rows, Wald intervals cover to within a point of nominal.",
     given=[RANK],
     needs="NS",
@@ -109,12 +111,15 @@ glm = Claim(
                 score(outcomes, chances),
                 score(counts, rates),
                 Equal(mle("gaussian", y), b),
-                Equal(mle("poisson", 2 * counts, ", doubled"), b_poisson + log(2) * first),
+                Equal(b_doubled, b_poisson + log(2) * first),
                 Equal(
                     covariance("logistic", outcomes), inverse_information(chances * (1 - chances))
                 ),
                 Equal(covariance("poisson", counts), inverse_information(rates)),
                 Equal(covariance("gaussian", y), s2 * C),
+                Equal(deviance("logistic", outcomes), -2 * SumOver(logistic_term, i)),
+                Equal(deviance("poisson", counts), 2 * SumOver(poisson_term, i)),
+                Equal(deviance("gaussian", y), SSE),
             ],
             values=counts_and_outcomes,
             control=Control(

@@ -90,6 +90,16 @@ def serial_structure(sample: Sample) -> Values:
 
 gls_at_rho_hat = result_of(r"\hat\beta^{\mathrm{GLS}}(\hat\rho)", known_rho, "coef", rho_hat)
 se_at_rho_hat = result_of(r"\mathrm{SE}^{\mathrm{GLS}}(\hat\rho)", known_rho, "se", rho_hat)
+V_newey_west = computed(
+    r"V^{\mathrm{NW}}",
+    lambda *data: newey_west(*data).covariance,
+    X,
+    y,
+    rho,
+    rows="k",
+    cols="k",
+    like="covariance",
+)
 se_gls = Named("SE_GLS", call("gls_standard_errors", X, y, Sigma), r"\mathrm{SE}^{\mathrm{GLS}}")
 b_gls = Named("b_GLS", call("gls", X, y, Sigma), r"\hat\beta^{\mathrm{GLS}}")
 
@@ -147,6 +157,7 @@ ar1_remedies = Claim(
                     result_of(r"\mathrm{SE}^{\mathrm{NW}}", newey_west, "se")[j] ** 2,
                     scores.T @ bartlett @ scores,
                 ),
+                Equal(V_newey_west[j, j], scores.T @ bartlett @ scores),
             ],
             values=serial_structure,
             control=Control(
