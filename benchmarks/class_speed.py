@@ -10,7 +10,7 @@ import hatlab
 from benchmarks.timing import HATLAB, print_table, run_command
 from grading.course.wheel import zipped
 
-USUAL, TEN_TIMES = 300, 3000
+USUAL, TEN_TIMES = 100, 1000
 PYTHON = """
 import numpy as np
 from scipy import stats

@@ -1,9 +1,9 @@
-"""hatlab beside otter-grader and nbgrader, on one synthetic class of 100 and twelve functions.
+"""hatlab beside otter-grader and nbgrader, on synthetic classes and twelve functions.
 
 The peers pin old libraries, so they live apart. Make their environment and name it:
 
     python -m venv peers && peers/bin/pip install otter-grader nbgrader ipykernel numpy scipy
-    HATLAB_PEERS=peers python -m benchmarks grade_peers
+    HATLAB_PEERS=peers python -m benchmarks grade_peers [SIZE...]
 
 Each tool grades the class in one process at a time and by its fastest route: otter in a loop over
 its API with no container, nbgrader in one batch. The peers get three cases a function.
@@ -16,9 +16,9 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 import numpy as np
@@ -28,9 +28,10 @@ from benchmarks.mutants import mutants
 from benchmarks.timing import HATLAB, print_table
 from grading.answer_key import AnswerKey
 from grading.contract import TASKS
+from grading.sandbox import ONE_THREAD
 from grading.settings import Conventions
 
-STUDENTS = 100
+SIZES = ("1", "3", "30")
 PEER_CASES = 3
 GRADED = (
     *("ols", "hat_matrix", "leverage", "fitted_values", "residuals", "sigma2", "covariance"),
@@ -97,72 +98,71 @@ def write_notebook(path: Path, source: str, key: AnswerKey) -> None:
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
-def run(folder: Path, peers: Path, *command: str | Path) -> tuple[float, float, str]:
-    """Wall seconds, processor seconds of the command and all that it started, and its output."""
-    environment = os.environ | {"PATH": f"{peers / 'bin'}:{os.environ['PATH']}"}
-    environment |= {"OPENBLAS_NUM_THREADS": "1"}
+class Seconds(NamedTuple):
+    wall: float
+    processor: float
+    """Of the command and all that it started."""
+
+
+class Run(NamedTuple):
+    seconds: Seconds
+    scores: list[float]
+
+
+def run(folder: Path, peers: Path, *command: str | Path) -> tuple[Seconds, str]:
+    environment = os.environ | {"PATH": f"{peers / 'bin'}:{os.environ['PATH']}"} | ONE_THREAD
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     done = subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=True
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.perf_counter() - start, sum(after[:2]) - sum(before[:2]), done.stdout
+    return Seconds(time.perf_counter() - start, sum(after[:2]) - sum(before[:2])), done.stdout
 
 
-def by_hatlab(folder: Path, peers: Path) -> tuple[float, float, list[float]]:
-    wall, cpu, output = run(folder, peers, HATLAB, "grade", "class", "--workers", "1", "--json")
-    return wall, cpu, [student["score"] for student in json.loads(output)["submissions"]]
+def by_hatlab(folder: Path, peers: Path) -> Run:
+    options = ("--class", "--workers", "1", "--json")
+    seconds, output = run(folder, peers, HATLAB, "grade", "class", *options)
+    return Run(seconds, [student["score"] for student in json.loads(output)["submissions"]])
 
 
-def by_otter(folder: Path, peers: Path, key: AnswerKey) -> tuple[float, float, list[float]]:
+def by_otter(folder: Path, peers: Path, key: AnswerKey) -> Run:
     write_otter_tests(folder, key)
-    wall, cpu, output = run(folder, peers, peers / "bin/python", "-c", OTTER_LOOP)
-    return wall, cpu, list(map(float, output.split()))
+    seconds, output = run(folder, peers, peers / "bin/python", "-c", OTTER_LOOP)
+    return Run(seconds, list(map(float, output.split())))
 
 
-def by_nbgrader(
-    folder: Path, peers: Path, key: AnswerKey, sources: Sequence[str]
-) -> tuple[float, float, list[float]]:
+def by_nbgrader(folder: Path, peers: Path, key: AnswerKey, sources: Sequence[str]) -> Run:
     nbgrader, course = peers / "bin/nbgrader", "--CourseDirectory.course_id=lab"
     write_notebook(folder / "source/lab/lab.ipynb", sources[0], key)
     run(folder, peers, nbgrader, "generate_assignment", "lab", course)
     for number, source in enumerate(sources):
         write_notebook(folder / f"submitted/student-{number:04}/lab/lab.ipynb", source, key)
-    wall, cpu, _ = run(folder, peers, nbgrader, "autograde", "lab", course)
+    seconds, _ = run(folder, peers, nbgrader, "autograde", "lab", course)
     run(folder, peers, nbgrader, "export", course)
-    rows = (folder / "grades.csv").read_text().splitlines()[1:]
-    return wall, cpu, [float(row.split(",")[-2]) for row in rows]
+    lines = (folder / "grades.csv").read_text().splitlines()[1:]
+    return Run(seconds, [float(line.split(",")[-2]) for line in lines])
 
 
-def main() -> None:
-    if "HATLAB_PEERS" not in os.environ:
-        raise SystemExit(__doc__)
-    peers = Path(os.environ["HATLAB_PEERS"]).absolute()
-    key, sources = AnswerKey(0, Conventions()), synthetic_class(STUDENTS)
-    ours = sum(len(key.cases(TASKS[task])) for task in GRADED)
+def rows(size: int, peers: Path, key: AnswerKey) -> Iterator[list[object]]:
+    sources = synthetic_class(size)
     with tempfile.TemporaryDirectory() as name:
         folder = write_scripts(Path(name) / "class", sources).parent
-        results = {
-            ("hatlab", ours): by_hatlab(folder, peers),
-            ("nbgrader", PEER_CASES * len(GRADED)): by_nbgrader(folder, peers, key, sources),
-            ("otter-grader", PEER_CASES * len(GRADED)): by_otter(folder, peers, key),
-        }
-    base = results["hatlab", ours][1]
+        ours = by_hatlab(folder, peers)
+        theirs = by_nbgrader(folder, peers, key, sources), by_otter(folder, peers, key)
+    full_marks = ", ".join(str(each.scores.count(len(GRADED))) for each in (ours, *theirs))
+    clocks = zip(Seconds._fields, ours.seconds, *(each.seconds for each in theirs), strict=True)
+    for clock, base, *others in clocks:
+        against = (f"{seconds:.1f} s ({seconds / base:.1f}×)" for seconds in others)
+        yield [size, clock, f"{base:.1f} s", *against, full_marks]
+
+
+def main(sizes: Sequence[str] = SIZES) -> None:
+    if "HATLAB_PEERS" not in os.environ:
+        raise SystemExit(__doc__)
+    peers, key = Path(os.environ["HATLAB_PEERS"]).absolute(), AnswerKey(0, Conventions())
+    ours = sum(len(key.cases(TASKS[task])) for task in GRADED)
+    print(f"hatlab runs {ours} cases a student, and the others {PEER_CASES * len(GRADED)}.\n")
     print_table(
-        [
-            "tool",
-            "cases",
-            "wall s each",
-            "CPU s each",
-            "CPU × hatlab's",
-            "full marks",
-            "mean score",
-        ],
-        (
-            [
-                *(tool, cases, f"{wall / STUDENTS:.3f}", f"{cpu / STUDENTS:.3f}"),
-                *(f"{cpu / base:.1f}", scores.count(len(GRADED)), f"{np.mean(scores):.1f}"),
-            ]
-            for (tool, cases), (wall, cpu, scores) in results.items()
-        ),
+        ["students", "clock", "hatlab", "nbgrader", "otter-grader", "full marks from each"],
+        (row for size in sizes for row in rows(int(size), peers, key)),
     )

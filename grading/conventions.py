@@ -7,9 +7,8 @@ from typing import Any
 
 from grading.contract import Task
 from grading.samples import significant
-from grading.settings import Conventions
+from grading.settings import LOSSES, Conventions
 
-LOSSES = {"sse": "SSE", "sse/2": "SSE/2", "sse/n": "SSE/n", "sse/2n": "SSE/(2n)"}
 WORDING: dict[str, dict[Any, str]] = {
     "ridge_loss": {key: f"minimises {loss} + lam·Σβⱼ²" for key, loss in LOSSES.items()},
     "lasso_loss": {key: f"minimises {loss} + lam·Σ|βⱼ|" for key, loss in LOSSES.items()},

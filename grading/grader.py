@@ -79,10 +79,10 @@ class Grader:
         return (marker.mark(task, points[name]) for name, task in TASKS.items() if name in points)
 
     def _prepare_for(self, submission: Submission) -> None:
-        """Work out the answers that are likely to be needed while the fork server is starting."""
+        """Work out what is likely to be needed while the fork server is starting."""
         text = "\n".join(submission.sources.values())
         for name in self.settings.points or (name for name in TASKS if name in text):
-            self.key.cases(TASKS[name])
+            self.batch(TASKS[name])
 
 
 class _Marker:

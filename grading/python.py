@@ -11,7 +11,6 @@ from grading.settings import Settings
 from grading.shape import Shape
 from grading.submission import Submission
 from grading.visibility import OUR_PACKAGES
-from grading.worker import wire
 
 # Slow to import, so the fork server does it once for the whole class if anyone mentions them.
 _HEAVY = {
@@ -41,4 +40,6 @@ class Python:
         return sandbox.python_worker(folder)
 
     def encode(self, request: dict[str, Any]) -> bytes:
+        from grading.worker import wire
+
         return wire.encode(request)

@@ -8,6 +8,7 @@ from grading.records import Feedback
 
 PenaltyScale = Literal["sse", "sse/2", "sse/n", "sse/2n"]
 """The loss to which lam times the penalty is added."""
+LOSSES = {"sse": "SSE", "sse/2": "SSE/2", "sse/n": "SSE/n", "sse/2n": "SSE/(2n)"}
 
 FORBIDDEN_BY_DEFAULT = (
     *("statsmodels", "sklearn", "linearmodels", "pingouin", "pyfixest"),

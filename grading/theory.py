@@ -1,11 +1,11 @@
-"""The ledger's part in feedback.
-
-It is imported late, since it is slow to import and a right submission never needs it.
-"""
+"""The ledger's part in feedback."""
 
 import re
 from functools import cache
 
+from claims import citations
+from claims.evidence.formulas import definitions, standard_notation
+from claims.ledger import CLAIMS
 from grading import conventions
 from grading.answer_key import Case
 from grading.implementation import StudentImplementation
@@ -18,12 +18,9 @@ MOST_STATEMENTS = 4
 
 @cache
 def cited(id: str) -> Theorem:
-    from claims.citations import statements
-    from claims.evidence.formulas import definitions, standard_notation
-    from claims.ledger import CLAIMS
-
     claim = CLAIMS[id]
-    stated = tuple(Formula(each.text, each.latex) for each in statements(claim)[:MOST_STATEMENTS])
+    first = citations.statements(claim)[:MOST_STATEMENTS]
+    stated = tuple(Formula(each.text, each.latex) for each in first)
     # A symbol runs on through its subscripts, powers and accents.
     symbols = set(re.findall(r"[\w\u0300-\u036f]+", " ".join(each.text for each in stated)))
     used = (d.formula for d in (*standard_notation(), *definitions(claim)) if d.name in symbols)
@@ -33,11 +30,9 @@ def cited(id: str) -> Theorem:
 
 def violated(session: Session, case: Case) -> tuple[Theorem, ...]:
     """The ledger's claims hold in the contract's conventions, so others are not put to it."""
-    from claims.citations import violated
-
     names = (*conventions.choices(case.task), "decimals")
     if any(getattr(case.conventions, name) != getattr(Conventions(), name) for name in names):
         return ()
-    found = violated(StudentImplementation(session), case.task.name)
+    found = citations.violated(StudentImplementation(session), case.task.name)
     found.sort(key=lambda claim: claim.id != case.task.claim)
     return tuple(Theorem(claim.id, claim.title) for claim in found)

@@ -18,7 +18,6 @@ from grading.errors import GradingError
 from grading.python import Python
 from grading.records import Note, SubmissionResult
 from grading.sandbox import Sandbox
-from grading.session import Session
 from hatlab.errors import InputError
 from hatlab.marked import Marked
 from hatlab.result import Result
@@ -72,6 +71,7 @@ def grade(
 def implementation(path: FilePath, *, unsafe: bool = False) -> Iterator["Implementation"]:
     """The functions in a Python file, run under the same isolation and limits as in grading."""
     from grading.implementation import StudentImplementation
+    from grading.session import Session
 
     terms = Assignment()
     with _as_input_errors():
@@ -131,7 +131,7 @@ def _grade_one(download: Download, assignment: Assignment, unsafe: bool) -> Subm
     with Marker(assignment, consent=unsafe) as marker:
         result = marker.mark(handin.student, files).result
     if result.ungraded:
-        raise InputError(f"Cannot grade {handin.student.name}. {result.ungraded}")
+        raise InputError(result.ungraded)
     notes = (*map(_withheld, download.ignored), *result.notes)
     return replace(result, notes=notes).shown(assignment.settings.feedback)
 

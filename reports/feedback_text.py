@@ -93,20 +93,13 @@ def outputs(example: Example) -> str:
     )
 
 
-def violated(task: TaskResult) -> str:
-    named = [f"{theorem.title} ({theorem.id})" for theorem in task.violated]
-    rest = len(named) - MOST_VIOLATED
-    listed = "; ".join(named[:MOST_VIOLATED]) + (f"; and {rest} more" if rest > 0 else "")
-    return f"Your answers violate: {listed}."
-
-
 def task_text(task: TaskResult, language: Language, earlier: TaskResult | None = None) -> str:
     """Data that the `earlier` task has just shown are not shown again."""
     lines = [task.message, where(task.place) if task.place else ""]
     if task.example:
         lines += _example_lines(task.example, language, earlier.example if earlier else None)
     if task.violated:
-        lines.append(violated(task))
+        lines.append(_violated(task))
     if task.theory:
         lines.append(f"The theory: {task.theory.title}.")
         lines += (f"  {statement.text}" for statement in task.theory.statements)
@@ -132,6 +125,13 @@ def text(result: SubmissionResult) -> str:
     )
     parts += (f"At no cost: {fragility(*group)}" for group in fragile(result))
     return "\n\n".join(parts)
+
+
+def _violated(task: TaskResult) -> str:
+    named = [f"{theorem.title} ({theorem.id})" for theorem in task.violated]
+    rest = len(named) - MOST_VIOLATED
+    listed = "; ".join(named[:MOST_VIOLATED]) + (f"; and {rest} more" if rest > 0 else "")
+    return f"Your answers violate: {listed}."
 
 
 def _example_lines(example: Example, language: Language, earlier: Example | None) -> list[str]:

@@ -17,7 +17,7 @@ from grading.course.listed import PLACEHOLDER, Upload
 from grading.course.records import Student, System
 from grading.course.siblings import is_one_work, with_siblings
 from grading.course.sources import is_code
-from grading.course.uploads import is_plain_file, listing
+from grading.course.uploads import as_upload, is_plain_file, listing
 from grading.errors import GradingError
 
 Item = TypeVar("Item")
@@ -65,12 +65,23 @@ def opened(
     with ExitStack() as stack:
         distinct = {path.resolve(): path for path in map(_inner_archive, paths)}.values()
         listings = {
-            path: _outside(out, path, stack.enter_context(listing(path))) for path in distinct
+            path: _outside(out, path, _listed(path, stack, alone=len(distinct) == 1))
+            for path in distinct
         }
         download = _sorted_out(listings, wanted, as_class)
         if not download.handins:
             raise GradingError(f"There is no submission in {', '.join(map(str, paths))}.")
         yield download
+
+
+def _listed(path: Path, stack: ExitStack, *, alone: bool) -> list[Upload]:
+    """Among several, an archive that cannot be opened is one student's fault, and is told later."""
+    try:
+        return stack.enter_context(listing(path))
+    except GradingError:
+        if alone or not path.is_file():
+            raise
+        return [as_upload(path)]
 
 
 def _outside(out: Path | None, path: Path, uploads: list[Upload]) -> list[Upload]:

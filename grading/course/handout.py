@@ -1,12 +1,11 @@
 """The assignment in words, with its conventions spelt out, for the handout and the starter file."""
 
 from grading.contract import TASKS, Task
-from grading.conventions import LOSSES
 from grading.course.assignment import Assignment
 from grading.course.records import Exercise, Handout
 from grading.course.rlang import FORBIDDEN_BY_DEFAULT
 from grading.course.wheel import wheel_name
-from grading.settings import Conventions
+from grading.settings import LOSSES, Conventions
 
 SUFFIX = {"script": ".py", "notebook": ".ipynb", "r": ".R", "r-formula": ".R", "rmarkdown": ".Rmd"}
 

@@ -1,4 +1,8 @@
-"""Grade one student's files against an assignment, whatever their form and language."""
+"""Grade one student's files against an assignment, whatever their form and language.
+
+Nothing that this module imports at its top loads NumPy. So the sandbox starts first, and loads the
+student's libraries while this process loads the grader's.
+"""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +50,6 @@ class Marker:
 
     @cached_property
     def _grader(self) -> "Grader":
-        # Imported late, so that the sandbox loads the student's libraries at the same time.
         from grading.grader import Grader
 
         return Grader(self._assignment.settings, self._sandbox)

@@ -22,6 +22,7 @@ from grading.course.marker import Marker
 from grading.course.records import Graded, Student, ungraded
 from grading.course.uploads import Files
 from grading.sandbox import ONE_THREAD, python_command
+from grading.visibility import ROOT
 
 
 class Job(NamedTuple):
@@ -113,6 +114,7 @@ class _RemoteMarker:
 def serve() -> None:
     """The other end. It stops, and stops the student's code, when told to or when we are gone."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    sys.path.append(str(ROOT))  # The marker imports more of our packages later.
     requests = sys.stdin.buffer
     with (
         suppress(KeyboardInterrupt, EOFError, BrokenPipeError, pickle.UnpicklingError),

@@ -13,7 +13,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, ClassVar
 
-from grading.course.r_format import serialise
 from grading.errors import GradingError
 from grading.process import Process
 from grading.records import Language
@@ -61,6 +60,8 @@ class R:
         )
 
     def encode(self, request: dict[str, Any]) -> bytes:
+        from grading.course.r_format import serialise
+
         return serialise(request)
 
 

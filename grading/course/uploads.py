@@ -37,10 +37,14 @@ def listing(path: Path) -> Iterator[list[Upload]]:
     elif not path.is_file():
         raise GradingError(f"Cannot read {path}: there is no such file or folder. Check the path.")
     elif is_plain_file(path):
-        yield [Upload(relative(path.name), path.stat().st_size, path.read_bytes)]
+        yield [as_upload(path)]
     else:
         with ExitStack() as stack:
             yield _within_class_limit(_download(path, stack), path)
+
+
+def as_upload(path: Path) -> Upload:
+    return Upload(relative(path.name), path.stat().st_size, path.read_bytes)
 
 
 def is_plain_file(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """`hatlab grade`."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -41,8 +42,10 @@ def grade(
     out: OutOption = DEFAULT_OUT,
 ) -> None:
     """Grade implementations of linear regression, and name their mistakes."""
+    from grading.sandbox import ONE_THREAD
     from hatlab import marking
 
+    os.environ.update(ONE_THREAD)  # The matrices are small, and idle threads of BLAS spin.
     unsafe = consent(unsafe)
     with refusing(), progress("Grading") as report:
         result = marking.grade(

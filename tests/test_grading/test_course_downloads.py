@@ -254,8 +254,9 @@ def test_nothing_to_grade_is_refused(tmp_path):
         sorted_out(folder(tmp_path, {"a.tar.gz": "cut short"}) / "a.tar.gz")
 
 
-def test_one_damaged_zip_among_several_is_one_students_fault(tmp_path):
-    folder(tmp_path, {"a.zip": "cut short", "b.zip": zipped({"hw.py": OLS})})
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.gz"])
+def test_one_damaged_archive_among_several_is_one_students_fault(tmp_path, name):
+    folder(tmp_path, {name: "cut short", "b.zip": zipped({"hw.py": OLS})})
     with opened(sorted(tmp_path.iterdir()), Assignment().wanted) as download:
         damaged, sound = download.handins
         assert names(read_files(sound.uploads)) == ["hw.py"]

@@ -117,3 +117,9 @@ def test_distribution_puts_each_score_in_its_tenth():
     scores = [0, 0.69, 0.7, 0.1 + 0.2, 0.99, 1]
     summary = summarise([graded(str(i), s, 1) for i, s in enumerate(scores)], {"ols": 1})
     assert [each.students for each in summary.distribution] == [1, 0, 0, 1, 0, 0, 1, 1, 0, 1, 1]
+
+
+def test_a_title_or_a_row_of_remarks_costs_no_participant():
+    header, *body = csv.reader(io.StringIO(MOODLE_IN_GERMAN))
+    untidy = read_sheet([["Homework 1"], header, ["", "", "", "", "(points)"], *body], "sheet")
+    assert untidy == read_sheet([header, *body], "sheet")

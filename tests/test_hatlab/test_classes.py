@@ -1,7 +1,10 @@
 """A whole class, from the download to the gradebook."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from course_kit import (
@@ -176,3 +179,26 @@ def test_results_saved_among_the_submissions_are_no_student(six):
 def test_another_courses_roster_is_refused(six):
     with pytest.raises(InputError, match="Nobody in"):
         hatlab.grade(six, roster=EXAMPLES / "canvas-gradebook.csv")
+
+
+def test_workers_run_from_a_script_that_has_one_of_our_names(tmp_path, six):
+    program = (
+        "import hatlab\nprint(hatlab.grade('class', workers=2, unsafe=True).statistics.scored)"
+    )
+    write(tmp_path, {"grading.py": program, "claims.py": "raise SystemExit"})
+    done = subprocess.run([sys.executable, "grading.py"], cwd=tmp_path, capture_output=True)
+    assert done.stdout.split() == [b"6"], done.stderr
+
+
+def test_the_class_page_shows_no_name_until_asked(six):
+    shown, _, folded = hatlab.grade(six).page().partition("<summary>Notes for the upload")
+    assert ("student-1" in shown, "student-1" in folded) == (False, True)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="root can read any folder")
+def test_one_unreadable_folder_is_one_students_fault(tmp_path):
+    write(tmp_path, {"a/hw.py": RIGHT, "b/hw.py": RIGHT})
+    (tmp_path / "a").chmod(0)
+    locked, sound = submissions(hatlab.grade(tmp_path))
+    (tmp_path / "a").chmod(0o700)
+    assert ("Permission denied" in locked["ungraded"], sound["score"]) == (True, 4)

@@ -19,9 +19,12 @@ class CanvasSheet(Sheet):
         header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
         return cls(header, [[each.name, each.id, "", "", ""] for each in students if each.id])
 
-    @staticmethod
-    def is_header(row: Row) -> bool:
-        return "id" in folded(row[:3]) and "section" in folded(row)
+    @classmethod
+    def within(cls, table: list[Row]) -> "CanvasSheet | None":
+        for index, row in enumerate(table):
+            if "id" in folded(row[:3]) and "section" in folded(row):
+                return cls(row, table[index + 1 :])
+        return None
 
     def student(self, row: Row) -> Student | None:
         column = folded(self.header).index("id")
@@ -56,8 +59,8 @@ class CanvasSheet(Sheet):
         if maximum := next((number(row[column]) for row in rows), 0.0):
             return maximum
         raise GradingError(
-            f'The gradebook gives no Points Possible for "{self.header[column]}". Give that '
-            "assignment some points in Canvas, and export the gradebook again."
+            f'The gradebook gives no Points Possible for "{self.header[column]}". Export it '
+            "again, with that row left in and with some points for the assignment."
         )
 
     def _column_of(self, title: str) -> int | None:

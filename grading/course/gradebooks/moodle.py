@@ -27,9 +27,17 @@ class MoodleSheet(Sheet):
         rows = [[f"Participant {each.id}", each.name, *rest] for each in students if each.id]
         return cls([*header, "Last modified (grade)", "Feedback comments"], rows)
 
-    @staticmethod
-    def is_header(row: Row, following: Row) -> bool:
-        return len(row) > 4 and all(row[:4]) and bool(_PARTICIPANT.fullmatch(following[0]))
+    @classmethod
+    def within(cls, table: list[Row]) -> "MoodleSheet | None":
+        """The header is the last full row above the first participant."""
+        header: Row = []
+        for index, row in enumerate(table):
+            if header and _PARTICIPANT.fullmatch(row[0]):
+                width = max(column for column, heading in enumerate(header, 1) if heading)
+                return cls(header[:width], [each[:width] for each in table[index:]])
+            if len(row) > 4 and all(row[:4]):
+                header = row
+        return None
 
     def student(self, row: Row) -> Student | None:
         """Known by the identifier, as the column of names is absent under anonymous marking."""
@@ -75,8 +83,8 @@ class MoodleSheet(Sheet):
             if len(values) == 1 and all(values) and all(row[column + 1].isalpha() for row in rows):
                 return column
         raise GradingError(
-            "The Moodle worksheet has no column with the maximum grade. Set the assignment to be "
-            "graded in points, not on a scale, and download the worksheet again."
+            "The Moodle worksheet has no column with one maximum grade in every row. Download it "
+            "again, with the assignment graded in points and not on a scale."
         )
 
     @cached_property

@@ -17,16 +17,11 @@ MOST_CELLS = 10_000_000
 def read_sheet(rows: Iterable[Row], name: str) -> Sheet:
     """A Canvas gradebook or a Moodle grading worksheet. Rows above the header are dropped."""
     table = _rectangular(rows, name)
-    for number, header in enumerate(table, 1):
-        if CanvasSheet.is_header(header):
-            return _checked(CanvasSheet(header, table[number:]), name)
-        if number < len(table) and MoodleSheet.is_header(header, table[number]):
-            width = max(column for column, heading in enumerate(header, 1) if heading)
-            body = [row[:width] for row in table[number:]]
-            return _checked(MoodleSheet(header[:width], body), name)
+    if sheet := CanvasSheet.within(table) or MoodleSheet.within(table):
+        return _checked(sheet, name)
     raise GradingError(
         f"{name} is neither a Canvas gradebook (Grades, Export) nor a Moodle grading worksheet "
-        "(Download grading worksheet). Give the file as it was downloaded."
+        "(Download grading worksheet). Give the file as it was downloaded, columns and all."
     )
 
 
