@@ -1,5 +1,7 @@
 """What input is taken, up to each limit, and what a refusal says."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -7,7 +9,7 @@ from rational_regression import ar1_covariance, ordinary
 
 import reference_impl as ref
 from reference_impl import checks
-from reference_impl.contract import CONTRACT
+from reference_impl.contract import CONTRACT, Function
 
 X, y = ordinary(n=12, k=3)
 TWICE = np.column_stack([X, X[:, 1]])
@@ -67,6 +69,8 @@ REFUSALS = {
     r"Sigma must be finite": lambda: ref.gls(X, y, spoilt(np.eye(12), (1, 1))),
     r"differs at \(2, 7\) and \(7, 2\)": lambda: ref.gls(X, y, spoilt(np.eye(12), (2, 7), 1e-6)),
     r"Sigma must be positive definite": lambda: ref.gls(X, y, spoilt(np.eye(12), (2, 2), -1)),
+    r"positive definite, but": lambda: ref.gls(X, y, np.zeros((12, 12))),
+    r"alpha .* but is Fraction": lambda: fit().conf_int(Fraction(1, 10**400)),
     r"rho .* between -1 and 1, but is -1": lambda: ref.Design(X).with_ar1(-1),
     r"A second error covariance needs": lambda: weighted().with_ar1(0.5),
     r"A penalised fit needs": lambda: ref.lasso(weighted(), y, 1),
@@ -80,7 +84,7 @@ REFUSALS = {
     r"lam must be 0 or more, but is -0.5": lambda: ref.lasso(X, y, -0.5),
     r"lost in the rounding": lambda: ref.ridge(TWICE, y, 1e-40),
     r"lag must be a whole number.* 1.5": lambda: ref.newey_west(fit(), 1.5),
-    r"alternative must be one of": lambda: ref.durbin_watson_test(fit(), "less"),
+    r"one of positive, negative, two-sided": lambda: ref.durbin_watson_test(fit(), "less"),
     r"needs 2 degrees": lambda: ref.durbin_watson_critical(ref.Design(X[:4])),
     r"alpha .* between 0 and 1": lambda: ref.durbin_watson_critical(ref.Design(X), 1),
     r"needs y from 0 to inf, but row 3 has -0.5": lambda: ref.glm_fit(
@@ -151,6 +155,15 @@ def test_numpy_scalars_serve_as_numbers():
     assert_array_equal(fit().conf_int(np.float16(0.25)), fit().conf_int(0.25))
 
 
+def test_a_fraction_serves_as_a_number():
+    assert ref.t_test(X, y, 1, Fraction(1, 2)) == ref.t_test(X, y, 1, 0.5)
+    assert type(checks.as_number(Fraction(1, 2), "null")) is float
+
+
+def test_a_block_is_not_copied():
+    assert ref.Design(X).fit(X).y is X
+
+
 def test_a_masked_array_of_whole_numbers_with_nothing_masked():
     assert ref.ols(np.ma.array([[1], [1]]), np.ma.array([1, 2])) == 1.5
 
@@ -196,6 +209,7 @@ def test_the_contract_describes_each_function():
     test = CONTRACT["t_test"]
     assert (test.name, test.arguments) == ("t_test", ("X", "y", "j", "null"))
     assert test.meaning.startswith("The two-sided t test")
+    assert Function(lambda: 0, ()).meaning == ""  # As all are under python -OO.
     assert test.members == ("statistic", "p-value")
     for function in CONTRACT.values():
         assert not function.members or function.shape == (len(function.members),)
