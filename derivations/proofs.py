@@ -8,7 +8,7 @@ from time import thread_time
 
 from derivations.counterexamples import counterexample
 from derivations.expressions import DerivationError, UnsupportedError, unfold
-from derivations.records import Formula, Step, Verdict
+from derivations.records import Counterexample, Formula, Step, Verdict
 from derivations.search.goals import OutOfWorkError, Search
 from derivations.search.instances import instances
 from derivations.search.tactics import TACTICS
@@ -61,9 +61,24 @@ def decide(
     assumed to, and is listed among the assumptions; an exact instance must still allow it.
     The search for a proof ends after `seconds` of processor time, and so does that for existence.
     """
+    if example := _ready_counterexample(statement, context):
+        return Verdict("refuted", formula(statement), counterexample=example)
     if assume_defined:
         context = [*context, *_unproved_conditions(statement, context, seconds)]
     return _prove(statement, context, (), seconds)
+
+
+def _ready_counterexample(
+    statement: Statement, context: Sequence[Assumption]
+) -> Counterexample | None:
+    """If the first sample shows it false, nothing need be spent on proving that it is defined."""
+    try:
+        if not _search(context, [statement], inf).is_false(statement):
+            return None
+        defined = assume("defined", *conditions(statement))
+        return counterexample(statement, [*context, defined], instances(context, statement))
+    except _GIVE_UP:
+        return None
 
 
 def _unproved_conditions(

@@ -8,7 +8,7 @@ from derivations import expressions as ex
 from derivations.expressions import Expr, Node, UnsupportedError
 from derivations.functions import Cov, E, symmetric
 from derivations.search import inverses, ranks
-from derivations.search.goals import Attempts, Search
+from derivations.search.goals import Attempts, Search, first
 from derivations.search.relations import atoms_of, direct, equation, gap_of
 from derivations.statements import Distributed, Equal, Independent, Normal, Order
 from derivations.trusted import algebra_rules as rules
@@ -67,19 +67,21 @@ def _closed_form(search: Search, inverse: ex.Inverse, reach: Reach) -> Certifica
 
 
 def _coincidences(search: Search, atoms: Iterable[Expr]) -> Attempts:
-    """Letters that are spelt differently and have the same value."""
+    """Letters that are spelt differently and have the same value, or one that is rotated."""
     functions = [each for each in atoms if isinstance(each, ex.Apply | ex.Inverse | ex.Rank)]
     for simpler, other in combinations(sorted(functions, key=_innermost_first), 2):
-        if (
-            type(simpler) is type(other)
-            and simpler.shape == other.shape
-            and simpler not in other.nodes
-        ):
-            goal = Equal(other, simpler)
-            if not search.is_false(goal):
-                yield search.by(rules.congruence, goal) or search.by(
-                    rules.same_span, goal, other.parts[0], simpler.parts[0]
-                )
+        is_alike = type(simpler) is type(other) and simpler.shape == other.shape
+        if is_alike and simpler not in other.nodes:
+            yield first(_in_terms_of(search, other, simpler))
+
+
+def _in_terms_of(search: Search, other: Expr, simpler: Expr) -> Attempts:
+    goal = Equal(other, simpler)
+    if not search.is_false(goal):
+        yield search.by(rules.congruence, goal)
+        yield search.by(rules.same_span, goal, other.parts[0], simpler.parts[0])
+    if isinstance(other, ex.Inverse):
+        yield inverses.rotated(search, other, simpler)
 
 
 def _equations(search: Search, atoms: Iterable[Expr], reach: Reach) -> Iterator[Certificate]:

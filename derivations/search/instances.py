@@ -122,6 +122,10 @@ def _both_ways(statements: Iterable[Statement]) -> Iterator[tuple[Expr, Expr]]:
             yield from ((each.left, each.right), (each.right, each.left))
 
 
+def _with(instance: Instance, leaf: Expr, value: Matrix) -> Instance:
+    return replace(instance, values={**instance.values, leaf: value})
+
+
 def _as_observed(instance: Instance) -> Instance:
     """Each random vector made certain to take its observed value.
 
@@ -209,7 +213,7 @@ class _Builder:
     def _fixed(self, instance: Instance, leaf: Expr) -> Instance:
         ready = self._ready(instance, leaf)
         for value in self._candidates(instance, leaf):
-            trial = instance.having(leaf, value)
+            trial = _with(instance, leaf, value)
             if all(satisfies(trial, each) for each in ready):
                 return trial
         raise UnsupportedError("no value meets the assumptions")
@@ -231,15 +235,15 @@ class _Builder:
     def _solutions(self, instance: Instance, leaf: Expr, at: Outcome) -> matrices.Solutions:
         rows, cols = map(instance.count, leaf.shape)
         gaps = self._linear(instance, leaf)
-        is_triangular = Triangular(leaf) in self.hypotheses
+        triangles = [x.of for x in self._ready(instance, leaf) if isinstance(x, Triangular)]
 
         def residual(value: Matrix) -> Matrix:
-            trial = instance.having(leaf, value)
+            trial = _with(instance, leaf, value)
             zeros = [trial.value(gap, at) for gap in gaps]
-            zeros += [value.lower_triangular(-1)] if is_triangular else []
+            zeros += [trial.value(each, at).lower_triangular(-1) for each in triangles]
             return Matrix([entry for matrix in zeros for entry in matrix.flat()])
 
-        return matrices.Solutions(rows, cols, residual if gaps or is_triangular else None)
+        return matrices.Solutions(rows, cols, residual if gaps or triangles else None)
 
     def _random(self, instance: Instance, vector: Expr) -> Instance:
         if self._linear(instance, vector):
@@ -261,7 +265,7 @@ class _Builder:
             self._solutions(instance, vector, at).sample(Random(self.attempt))
             for at in instance.spanning_outcomes()
         )
-        return instance.having(vector, Matrix.hstack(centre, *(each - centre for each in moved)))
+        return _with(instance, vector, Matrix.hstack(centre, *(each - centre for each in moved)))
 
     def _moments(self, instance: Instance, vector: Expr) -> tuple[Matrix, Matrix]:
         rows = instance.count(vector.shape[0])

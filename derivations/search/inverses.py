@@ -52,6 +52,16 @@ def of_product(search: Search, inverse: ex.Inverse) -> Certificate | None:
     return as_inverse(search, Equal(inverse, reduce(ex.Product, reversed(inverses))))
 
 
+def rotated(search: Search, inverse: ex.Inverse, simpler: Expr) -> Certificate | None:
+    """(VAV')⁻¹ = VA⁻¹V' for an orthogonal V, however VAV' is written."""
+    for v in ex.free_leaves(inverse):
+        if v.shape == inverse.shape and not v.is_scalar and v not in simpler.nodes:
+            goal = Equal(inverse, v @ simpler @ v.T)
+            if not search.is_false(goal):
+                return as_inverse(search, goal)
+    return None
+
+
 def of_update(search: Search, inverse: ex.Inverse) -> Certificate | None:
     """Sherman–Morrison: (A + uv')⁻¹ = A⁻¹ − A⁻¹uv'A⁻¹/d, with d = 1 + v'A⁻¹u."""
     if inverse.is_scalar or not isinstance(inverse.of, ex.Sum):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import product
 
 import sympy
 from sympy import Matrix
 
 from derivations import expressions as ex
-from derivations.expressions import Expr
+from derivations.expressions import Expr, remembered
 from derivations.trusted.arithmetic import UndefinedError, inverse, only, rank, sign
 from derivations.trusted.expansion import HIGHEST_POWER, degree, multiplied_out, require_quadratic
 from derivations.trusted.scalars import FUNCTIONS, can_open
@@ -61,13 +62,10 @@ class Instance:
             self._known[expr, at] = value
         return self._known[expr, at]
 
-    def having(self, leaf: Expr, value: Matrix) -> Instance:
-        return replace(self, values={**self.values, leaf: value})
-
     def at_every_position(self, *indices: ex.Unit) -> list[Instance]:
         moved = [self]
         for index in indices:
-            moved = [each.having(index, unit) for each in moved for unit in self._positions(index)]
+            moved = [each for instance in moved for each in _moved(instance, index)]
         return moved
 
     def _compute(self, expr: Expr, at: Outcome) -> Matrix:
@@ -77,14 +75,14 @@ class Instance:
             case ex.Symbol(random=True):
                 loadings = self.values[expr]
                 return loadings * Matrix([1, *at[: loadings.cols - 1]])
-            case ex.Unit() if self.values[expr] not in self._positions(expr):
+            case ex.Unit() if self.values[expr] not in _positions(self.count(expr.dim)):
                 raise UndefinedError("an index is not a column of the identity")
             case ex.Symbol() | ex.Unit():
                 return self.values[expr]
             case ex.Number(value):
-                return Matrix([value])
+                return _scalar(value)
             case ex.Size(name):
-                return Matrix([self.sizes[name]])
+                return _scalar(self.sizes[name])
             case ex.Zero(rows, cols):
                 return sympy.zeros(self.count(rows), self.count(cols))
             case ex.Identity(dim):
@@ -130,9 +128,35 @@ class Instance:
 
         return at(i, j) - at(i) - at(j) + at()
 
-    def _positions(self, index: ex.Unit) -> list[Matrix]:
-        identity = sympy.eye(self.count(index.dim))
-        return [identity[:, position] for position in range(identity.cols)]
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Moved(Instance):
+    """An instance with one index moved. What does not depend on the index is worked out once."""
+
+    origin: Instance
+    index: ex.Unit
+
+    def value(self, expr: Expr, outcome: Outcome | None = None) -> Matrix:
+        if self.index in ex.free_leaves(expr):
+            return super().value(expr, outcome)
+        return self.origin.value(expr, outcome)
+
+
+@remembered
+def _moved(origin: Instance, index: ex.Unit) -> list[Instance]:
+    values = ({**origin.values, index: unit} for unit in _positions(origin.count(index.dim)))
+    noise = origin.variances, origin.draw
+    return [_Moved(origin.sizes, each, *noise, origin=origin, index=index) for each in values]
+
+
+@remembered
+def _positions(count: int) -> list[Matrix]:
+    return [sympy.eye(count)[:, position] for position in range(count)]
+
+
+@remembered
+def _scalar(number: Fraction | int) -> Matrix:
+    return Matrix([number])
 
 
 def _operate(expr: Expr, *operands: Matrix) -> Matrix:

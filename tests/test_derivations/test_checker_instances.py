@@ -154,7 +154,7 @@ def test_what_has_no_exact_value_is_refused(expr):
 @pytest.mark.parametrize(("leaf", "entries"), [(v, [1, 2]), (i, [1, 1, 0])], ids=["v", "i"])
 def test_a_faulty_value_is_refused(leaf, entries):
     with pytest.raises(UnsupportedError):
-        INSTANCE.having(leaf, Matrix(entries)).value(leaf)
+        Instance(INSTANCE.sizes, {leaf: Matrix(entries)}).value(leaf)
 
 
 @pytest.mark.parametrize(("rows", "variance"), [(0, 1), (1, 0)])
@@ -168,6 +168,13 @@ def test_an_instance_cannot_change_under_the_values_that_it_remembers():
     with pytest.raises(AttributeError):
         INSTANCE.sizes = {}
     assert INSTANCE.value(X.T) is INSTANCE.value(X.T, (0, 0))
+
+
+def test_moving_an_index_leaves_the_other_values_as_they_are():
+    moved = INSTANCE.at_every_position(i)
+    assert [each.value(v[i] * T) for each in moved] == [Matrix([5 * x]) for x in (1, 2, 5)]
+    assert moved[0].value(X.T) is INSTANCE.value(X.T)
+    assert moved[0].value(T, (0, 0)) == moved[0].value(v[i] * T, (0, 0)) == Matrix([1])
 
 
 def test_the_spanning_outcomes_are_the_origin_and_a_step_along_each_noise():

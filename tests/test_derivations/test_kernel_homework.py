@@ -3,7 +3,7 @@
 import pytest
 
 from derivations.expressions import Derivative, Size, SumOver, Symbol, Unit
-from derivations.functions import Cov, E, Var, diagonal, symmetric, tr
+from derivations.functions import Cov, E, Var, diagonal, orthonormal_columns, symmetric, tr
 from derivations.notation import (
     A1,
     A2,
@@ -87,6 +87,18 @@ IDENTITIES = {
     "a PRESS residual": (y[i] - x_i.T @ b_without_i, e[i] / (1 - h_ii), e[i] / (1 + h_ii), []),
     "two inverses commute": (RIDGE @ C, C @ RIDGE, C @ C, [assume("λ > 0", penalty > 0)]),
     "whitening": (A @ W @ A.T, I_n, W, [assume("A'A = W⁻¹", W > 0, Equal(A.T @ A, W.inv))]),
+    "a rotated ridge": (
+        tr((A @ W @ A.T + I_n).inv),
+        tr((W + I_n).inv),
+        tr(W.inv),
+        [WEIGHTS, assume("orthogonal", orthonormal_columns(A))],
+    ),
+    "a Cholesky factor": (
+        (A @ A.T).inv,
+        A.inv.T @ A.inv,
+        A.inv @ A.inv.T,
+        [assume("lower", Triangular(A.T), Invertible(A))],
+    ),
     "a weight scales its row": ((W @ y)[i], W[i, i] * y[i], y[i] / W[i, i], [WEIGHTS]),
     "the derivative of a weighted sum": (
         Derivative(total(w[each] * (y[each] - mu) ** 2), mu),
