@@ -136,7 +136,6 @@ def test_an_exact_value(expr, expected):
         log(normal_quantile(c)),
         exp(normal_quantile(c)),
         each,
-        Symbol("unknown", random=True),
         Derivative(log(c), c),
         E(T**3),
         Var(exp(T)),
@@ -162,6 +161,11 @@ def test_sizes_and_variances_are_positive(rows, variance):
     assert Instance({"n": 1}, {}, (Rational(1, 2),))
     with pytest.raises(UnsupportedError):
         Instance({"n": rows}, {}, (Rational(variance),))
+
+
+def test_a_missing_value_is_named():
+    with pytest.raises(UnsupportedError, match="Q has no value"):
+        INSTANCE.value(Symbol("Q"))
 
 
 def test_an_instance_cannot_change_under_the_values_that_it_remembers():

@@ -120,7 +120,7 @@ SCALARS = [
     (sqrt(c**2) - c, {}, False),
     (absolute(c) - c, {c: False}, True),
     (log(4) - 2 * log(2), {}, True),
-    (log((c + 2) ** 2 - c**2 - 4) - 2 * log(2) - log(c), POSITIVE, True),
+    (log((c + 3) ** 2 - c**2 - 9) - log(2) - log(3) - log(c), POSITIVE, True),
     (absolute(c) - (c * c + absolute(c)) / (absolute(c) + 1), {}, True),
     (1 / as_expr(0), {}, False),
     (log(6) - log(2) - log(3), {}, True),

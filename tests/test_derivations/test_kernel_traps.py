@@ -5,6 +5,8 @@ import pickle
 import pytest
 
 from derivations.expressions import (
+    Apply,
+    DerivationError,
     Derivative,
     Identity,
     ShapeError,
@@ -269,6 +271,11 @@ def test_a_clash_names_both_shapes():
 def test_a_matrix_has_no_fractional_power():
     with pytest.raises(UnsupportedError):
         (A**2) ** 0.5
+
+
+def test_a_function_takes_its_own_number_of_arguments():
+    with pytest.raises(DerivationError, match="log cannot take 2 arguments"):
+        Apply("log", (c, d))
 
 
 def test_a_space_that_may_be_empty_has_no_unit_vector():
