@@ -57,7 +57,7 @@ def _along_steps(search: Search, goal: Equal) -> Attempts:
             path.append(step)
             end = step.conclusion.right
             if end == goal.right:
-                yield direct(goal, path, *(gap_of(each) for each in path))
+                yield direct(goal, path, *map(gap_of, path))
 
 
 def _by_higher_covariances(search: Search, goal: Equal) -> Certificate | None:
@@ -145,8 +145,7 @@ def _scalar_functions(search: Search, goal: Equal) -> Attempts:
     if identity := search.by(rules.scalar_identity, Equal(rest, 0), _signs(search, rest)):
         facts = facts_about(search, gap - rest, Reach.MODEL)
         if steps := rewrite(Equal(gap, rest), facts, rounds=1):
-            terms = (gap_of(each) for each in (steps, identity))
-            yield direct(goal, [steps, identity], *terms)
+            yield direct(goal, [steps, identity], gap_of(steps), gap_of(identity))
     if not all(isinstance(side, ex.Power) for side in goal.parts):
         yield search.by(rules.equal_squares, goal)
 

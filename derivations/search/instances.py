@@ -58,7 +58,7 @@ def instances(given: Sequence[Assumption], *about: Node, redraws: int = 1) -> It
     The symbols that no assumption mentions are drawn afresh `redraws` times for each.
     """
     hypotheses = tuple(ex.unfold(each) for assumption in given for each in assumption.statements)
-    leaves, dims = _leaves(about), ex.size_names(*about)
+    leaves, dims = _leaves(about), _dims(about)
     failures = 0
     for attempt in range(len(SIZES)):
         instance = _instance(hypotheses, attempt) if failures < MOST_FAILURES else None
@@ -100,6 +100,12 @@ def _extended(
 def _leaves(roots: Iterable[Node]) -> tuple[Expr, ...]:
     found = (node for root in roots for node in root.nodes if isinstance(node, Symbol | Unit))
     return tuple(dict.fromkeys(found))
+
+
+def _dims(roots: Sequence[Node]) -> tuple[str, ...]:
+    """A selector also needs the widths of the blocks before its own."""
+    widths = (dim for leaf in _leaves(roots) if isinstance(leaf, Selector) for dim in leaf.widths)
+    return ex.size_names(*roots, *map(ex.size, widths))
 
 
 def _degree(expr: Expr, symbol: Expr) -> int:
@@ -152,7 +158,7 @@ class _Builder:
     def __init__(self, hypotheses: Sequence[Statement], attempt: int) -> None:
         self.attempt = attempt
         self.random = Random(attempt)
-        self.dims = ex.size_names(*hypotheses)
+        self.dims = _dims(hypotheses)
         computable = [each for hypothesis in hypotheses for each in consequences(hypothesis)]
         self.stated = {
             moment: value

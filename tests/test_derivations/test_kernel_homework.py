@@ -76,6 +76,7 @@ IDENTITIES = {
         (X2.T @ X2).inv @ X2.T @ y,
         [COLUMNS],
     ),
+    "a later block alone": ((X2.T @ A @ X2).inv @ X2.T @ A @ X2, E2.T @ E2, X2.T @ X2, [COLUMNS]),
     "an added variable": (
         NEW.T @ (Z.T @ Z).inv @ Z.T @ y,
         z.T @ M @ y / (z.T @ M @ z),
