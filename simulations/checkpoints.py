@@ -75,6 +75,13 @@ class Checkpoint:
             raise StudyError(f"Cannot write {self.path}: {error.strerror}.") from None
 
 
+def leading_digits(values: Array) -> bytes:
+    """Return about seven digits of each value, so that a digest outlives changes of rounding."""
+    fractions, exponents = np.frexp(values)
+    rounded: Array = np.ldexp(fractions.astype(np.float32).astype(float), exponents)
+    return rounded.tobytes()
+
+
 def _longest(states: list[Progress]) -> int:
     """Return more bytes than these states can take, so that no other file is read to its end."""
     return sum(1000 + 50 * (state.totals.size + state.first_failures.size) for state in states)

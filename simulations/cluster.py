@@ -53,7 +53,7 @@ def cluster(address: str) -> Generator[Cluster]:
         from distributed import Client, KilledWorker
         from distributed.comm.addressing import get_address_host_port
     except ImportError:
-        raise StudyError('A scheduler needs Dask: pip install "hatlab[dask]".') from None
+        raise StudyError('A scheduler needs Dask: pip install "dask[distributed]".') from None
     try:
         get_address_host_port(address)  # a client with a malformed address would hang on closing
         with Client(address, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from simulations import engine
-from simulations.checkpoints import Checkpoint, Progress
+from simulations.checkpoints import Checkpoint, Progress, leading_digits
 from simulations.cluster import cluster
 from simulations.errors import StudyError
 from simulations.experiments import PILOT, Experiment
@@ -50,7 +50,7 @@ class Run:
         for experiment in self.experiments:
             digest.update(experiment.source.columns.tobytes() + experiment.starts.tobytes())
             for outcome in experiment.pilot():
-                digest.update(np.concatenate(outcome.parts).tobytes())
+                digest.update(leading_digits(np.concatenate(outcome.parts)))
         return digest.hexdigest()
 
     def _start(self, experiment: Experiment) -> Progress:

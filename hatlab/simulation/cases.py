@@ -21,7 +21,7 @@ from simulations.scenarios import Scenario, Source
 LARGEST_SIGNAL = 1e11  # ‖E y‖/σ, beyond which rounding y would disturb the errors
 NO_CONTRASTS = "define the contrasts too, as in contrasts.gap = { x1 = 1, x2 = -1 }."
 NO_RESIDUALS = (
-    '"residuals" needs a table, and a formula with a response that it does not fit perfectly.'
+    "there are no residuals to draw from. That needs a table with a response, fitted imperfectly."
 )
 PLAIN_TARGETS: Mapping[str, Callable[[Scenario], targets.Target]] = {
     "coefficients": targets.Coefficients,

@@ -32,9 +32,12 @@ class Document:
     name: str
     text: str = ""
     folder: Path = Path()  # where its relative paths start
+    is_standard: bool = False  # the questions are ours, so its keys would mean nothing to the user
 
     def error(self, key: str, message: str) -> InputError:
         """Return an error at a dotted key, such as "design.n"."""
+        if self.is_standard:
+            return InputError(f"{self.name}: {message}")
         return InputError(f"{place(self.name, self.text, key.split('.'))}: `{key}`: {message}")
 
     def position(self, key: str, name: str, names: Sequence[str]) -> int:
@@ -62,7 +65,7 @@ def built_in_names() -> list[str]:
 def open_study(study: Given, formula: str | None = None) -> Document:
     """With a formula, `study` is a table, and gets the usual questions."""
     if formula is not None:
-        study = {"design": {"data": study, "formula": formula}, **WHAT_IF}
+        return _standard_study(study, formula)
     if isinstance(study, Mapping):
         return Document(validate(study, StudyFile, source="The study"), "The study")
     if not isinstance(study, str | os.PathLike) or Path(study).suffix.lower() in TABLE_SUFFIXES:
@@ -75,6 +78,14 @@ def open_study(study: Given, formula: str | None = None) -> Document:
         advice = suggestion(name, built_in_names())
         raise InputError(f"{name} is neither a file nor a built-in study. {advice}")
     return _read(path, name)
+
+
+def _standard_study(data: Any, formula: str) -> Document:
+    name = os.fspath(data) if isinstance(data, str | os.PathLike) else "The data"
+    if name.lower().endswith(".toml") or name in built_in_names():
+        raise InputError(f"{name} is a study, and only a table takes a formula. Leave it out.")
+    tables = {"design": {"data": data, "formula": formula}, **WHAT_IF}
+    return Document(validate(tables, StudyFile, source=name), name, is_standard=True)
 
 
 def _read(path: Path, name: str) -> Document:

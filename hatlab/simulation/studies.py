@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from hatlab.errors import InputError
 from hatlab.simulation.cases import Cases, target_names
 from hatlab.simulation.documents import Document
@@ -9,6 +11,7 @@ from hatlab.simulation.frames import FRAME_KEYS, frame_of
 from hatlab.simulation.grid import points
 from hatlab.simulation.own_code import identity_of, methods_of
 from hatlab.simulation.settings import Length
+from simulations.checkpoints import leading_digits
 from simulations.exact_figures import affordable_n
 from simulations.experiments import Case
 from simulations.methods import Method
@@ -114,7 +117,7 @@ def _identity(document: Document, methods: list[Method], cases: list[Case]) -> s
     left_out = {"design": {"data", "sheet", "decimal"}, "analysis": {"methods", "exact_up_to"}}
     tables = {"design", "mean", "errors", "analysis"}
     settings = document.settings.model_dump(include=tables, exclude=left_out)
-    truths = [(case.scenario.beta.tolist(), case.scenario.sigma) for case in cases]
+    truths = [leading_digits(np.append(s.beta, s.sigma)).hex() for s, _ in cases]
     return f"{settings} {truths} {[identity_of(method) for method in methods]}"
 
 

@@ -98,6 +98,7 @@ def test_a_study_file_runs_code_only_when_allowed():
 
 def test_users_text_stays_text():
     text = 'title = "<script>[bold]"\ndesign.n = 9\nanalysis.contrasts."=1+<b>$x$" = {x1 = 1}'
+    assert "\x1b" not in run_text('title = "\\u001b[2J"\ndesign.n = 9', "--reps", 5).stderr
     assert "<script>[bold]" in run_text(text, "--reps", 50).stderr
     page = Path("hatlab-report/index.html").read_text(encoding="utf-8")
     assert not re.search("<script|<b>", page)

@@ -54,6 +54,13 @@ def test_a_table_alone_asks_for_its_formula(table):
             hatlab.simulate(data)
 
 
+def test_a_refusal_names_the_table_and_no_key_that_the_user_never_wrote():
+    with pytest.raises(InputError, match=r"^sales\.csv: there are no residuals"):
+        hatlab.simulate("sales.csv", "~ day")
+    with pytest.raises(InputError, match="only a table takes a formula"):
+        hatlab.simulate("ar1", "y ~ x")
+
+
 def test_the_sd_may_follow_the_fitted_values(table):
     fit = hatlab.fit(table, FORMULA)
     sd = np.interp(fit.fitted, [fit.fitted.min(), fit.fitted.max()], [1, 4])

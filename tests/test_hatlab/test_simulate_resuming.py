@@ -121,6 +121,11 @@ def test_an_unusable_checkpoint_is_refused_and_kept(damage, words, tmp_path):
     assert path.exists()
 
 
+def test_a_checkpoint_keeps_its_name_from_release_to_release(tmp_path):
+    name = hatlab.simulate("ar1", reps=5, checkpoints=tmp_path).checkpoint.name
+    assert name == "checkpoint-703ac6bde6e82c3a.json"
+
+
 def test_a_checkpoint_of_format_1_still_opens():
     fresh = Progress(1, 0, np.zeros(3), np.zeros(1), 0)
     [state] = Checkpoint(STORED, "0123456789abcdef").load([fresh])
