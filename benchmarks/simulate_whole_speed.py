@@ -19,7 +19,7 @@ RUNS = (
     (50, 4, 10**7, ONE),
     (200, 10, 10**4, GRID),
     (2000, 10, 10**4, GRID),
-    (10**5, 10, 200, GRID),
+    (20_000, 10, 10**3, GRID),
 )
 
 
@@ -39,7 +39,7 @@ def row(n: int, k: int, replicates: int, cells: tuple[list[float], list[str]]) -
         best_seconds(lambda: peers.each_cell(*arguments), repeats=repeats),
     )
     size = f"{n:,}×{k}", str(len(rhos) * len(methods)), f"{replicates:,}"
-    return [*size, *(f"{time:.2g} s" for time in seconds), f"{command.megabytes:.0f} MB"]
+    return [*size, *(f"{time:#.2g} s" for time in seconds), f"{command.megabytes:.0f} MB"]
 
 
 def main() -> None:
