@@ -51,6 +51,8 @@ def suggestion(
     best, passed = max(trials, key=lambda trial: len(trial[1]), default=(draft, set()))
     if not passed:
         return f"{found} Use the task's names, or map yours to them in the assignment file."
+    if best.adds_intercept != "no":
+        found += " It adds a column of ones to X, so it works only on an X that has none."
     proven = replace(
         best, calls={task: call for task, call in best.calls.items() if task in passed}
     )

@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 
 from grading.mistakes.mistake import Mistake
-from grading.worksheet import Changes, Worksheet
+from grading.worksheet import Changes, Formula, Worksheet
 
 
 def _padded(epsilon: float) -> Changes:
     return {"C": lambda w: np.linalg.inv(w.X.T @ w.X + epsilon * np.eye(w.k))}
+
+
+def _spread(residuals: Formula) -> Changes:
+    return {"residuals": residuals, "sse": lambda w: np.sum(w.residuals**2)}
 
 
 def _simple_slopes(w: Worksheet) -> Any:
@@ -79,6 +83,14 @@ MISTAKES = (
         "fitted-values",
         "You computed fitted minus observed; a residual is y − ŷ.",
         {"residuals": lambda w: w.fitted_values - w.y},
+    ),
+    Mistake(
+        "column-minus-vector",
+        "fitted-values",
+        "One of y and ŷ is an n×1 column and the other a flat vector, so NumPy spread their "
+        "difference into an n×n matrix. Flatten the column first, with .ravel().",
+        _spread(lambda w: w.y - w.fitted_values[:, None]),
+        _spread(lambda w: w.y[:, None] - w.fitted_values),
     ),
     Mistake(
         "hat-without-inverse",

@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import builtins
 import copy
 import dis
 import sys
@@ -49,6 +50,7 @@ class Program(Loader):
 
     def run(self, cells: list[tuple[str, str]], module: ModuleType) -> None:
         namespace, definitions = vars(module), dict[str, Any]()
+        called: set[str] = set()
         for label, source in cells:
             self._labels.add(label)
             namespace.setdefault("__file__", str(self._folder / label))
@@ -56,11 +58,9 @@ class Program(Loader):
                 self._execute(statement, label, namespace)
                 if isinstance(statement, _DEFINITIONS):
                     definitions |= {name: namespace.get(name) for name in _bound(statement)}
+                    called |= _called(statement)
         self.meant_as_code.update(definitions)
-        # A trial such as `residuals = residuals(X, y)` must not take the function away.
-        for name, value in definitions.items():
-            if _is_code(value) and not _is_code(namespace.get(name)):
-                namespace[name] = value
+        _restore(namespace, definitions, called)
 
     def problem(self, error: BaseException) -> Problem:
         """What to tell the student: their own deepest line, or the earlier fault behind it."""
@@ -140,6 +140,17 @@ class Program(Loader):
         return None
 
 
+def _restore(namespace: dict[str, Any], definitions: dict[str, Any], called: set[str]) -> None:
+    # A trial such as `residuals = residuals(X, y)` must not take the function away.
+    for name, value in definitions.items():
+        if _is_code(value) and not _is_code(namespace.get(name)):
+            namespace[name] = value
+    # Nor must a running total named `sum` take Python's own from the functions that call it.
+    for name in called & vars(builtins).keys() & namespace.keys():
+        if not _is_code(namespace[name]):
+            del namespace[name]
+
+
 def _one_by_one(statement: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
     for alias in statement.names:
         single = copy.copy(statement)
@@ -154,6 +165,11 @@ def _bound(statement: ast.stmt) -> list[str]:
         return [alias.asname or alias.name.partition(".")[0] for alias in statement.names]
     names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def _called(statement: ast.stmt) -> set[str]:
+    functions = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return {function.id for function in functions if isinstance(function, ast.Name)}
 
 
 def _globals_read(code: CodeType) -> set[str]:

@@ -123,6 +123,29 @@ def test_a_variable_left_over_from_a_trial_is_named(tmp_path, name, code):
     assert "takes n from outside" in grade(tmp_path, name, code).tasks["sigma2"].message
 
 
+def test_a_total_named_sum_at_the_foot_costs_nothing(tmp_path):
+    code = RIGHT.replace("np.sum(", "sum(")
+    assert code != RIGHT
+    assert grade(tmp_path, "hw.py", f"{code}sum = 0").ok
+
+
+def test_a_column_taken_from_a_vector_is_named_and_charged_once(tmp_path):
+    code = """import numpy as np
+def residuals(X, y): return y - X @ np.linalg.pinv(X) @ y.reshape(-1, 1)
+def sigma2(X, y): return (residuals(X, y) ** 2).sum() / (len(y) - X.shape[1])"""
+    marked = grade(tmp_path, "hw.py", code)
+    assert statuses(marked) == {"residuals": "failed", "sigma2": "carried"}
+    assert marked.tasks["residuals"].mistake == "column-minus-vector"
+
+
+def test_a_second_column_of_ones_is_put_into_words(tmp_path):
+    code = """import numpy as np
+def ols(X, y):
+    X = np.c_[np.ones(len(y)), X]
+    return np.linalg.solve(X.T @ X, X.T @ y)"""
+    assert "It adds a column of ones" in grade(tmp_path, "hw.py", code).page()
+
+
 def test_a_name_in_other_letters_is_not_passed_over_in_silence(tmp_path):
     (note,) = grade(tmp_path, "hw.py", RIGHT + "def R_Squared(X, y): ...").result.notes
     assert note.message == "R_Squared was not graded, since the task's name is r_squared."
