@@ -20,7 +20,6 @@ from derivations.expressions import (
     Shape,
     SumOver,
     Unit,
-    unfold,
 )
 from derivations.functions import absolute
 from derivations.notation import SSE, SSR, SST, H, X, b, e, h_ii, i, r_i, s2, sigma2_mle, y, y_hat
@@ -51,6 +50,10 @@ class Call(Expr):
 
     def _shape(self) -> Shape:
         return (self.rows, self.cols)
+
+
+class Unbound(Named):
+    """A definition that always means its body."""
 
 
 class Probability(Expr):
@@ -102,9 +105,10 @@ def reports(
     return Equal(result, from_scratch(formula))
 
 
-def from_scratch(formula: Expr) -> Named:
+def from_scratch(formula: AnyNode) -> AnyNode:
     """It reads the same, but holds no name that `bind` could hand to an implementation."""
-    return Named(text(formula), unfold(formula), latex(formula))
+    copied = formula.map(from_scratch)
+    return Unbound(*copied.parts) if isinstance(copied, Named) else copied  # type: ignore[return-value]
 
 
 def _plain(name: str) -> str:

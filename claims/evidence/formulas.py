@@ -1,6 +1,7 @@
 """Statements and definitions as the records hold them."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from claims.calls import Call, Probability
 from claims.claim import Claim
@@ -20,6 +21,7 @@ def assumed(assumption: Assumption) -> Definition:
     return Definition(assumption.name, formula(assumption), assumption.meaning)
 
 
+@cache
 def standard_notation() -> tuple[Definition, ...]:
     return tuple(map(_defined, _STANDARD))
 
@@ -28,14 +30,17 @@ def definitions(claim: Claim) -> tuple[Definition, ...]:
     """The claim's own abbreviations. Entries and norms are names too, but explain themselves."""
     steps = (step for piece in claim.evidence for step in getattr(piece, "steps", ()))
     statements = [*(statement for piece in claim.evidence for statement in piece.states), *steps]
-    named = dict.fromkeys(n for s in statements for n in s.nodes if isinstance(n, Named))
-    return tuple(
+    named = (
+        node for statement in statements for node in statement.nodes if isinstance(node, Named)
+    )
+    own = (
         _defined(name)
         for name in named
-        if name not in _STANDARD
-        and not any(mark in name.name for mark in "[(‖")
+        if not any(mark in name.name for mark in "[(‖")
         and not any(isinstance(node, Call | Probability) for node in name.nodes)
     )
+    standard = standard_notation()
+    return tuple(each for each in dict.fromkeys(own) if each not in standard)
 
 
 def _defined(name: Named) -> Definition:

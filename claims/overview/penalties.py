@@ -181,7 +181,7 @@ pull_dependent = Named("g_R", 2 * X_R.T @ (y - X_R @ b_dependent), "g^R")
 
 
 def unpenalised(method: Callable[[Design, Array, float], Array]) -> Equal:
-    name = rf"\text{{{method.__name__} at }}\lambda = 0"
+    name = rf"\text{{{method.__name__}}}_{{\lambda = 0}}"
     result = computed(name, lambda design, y: method(design, y, 0), X, y, rows="k", like="ols")
     return Equal(result, from_scratch(b))
 

@@ -116,7 +116,7 @@ intercept = Symbol("β₀", latex=r"\beta_0")
 NULL_OF_NO_SLOPES = assume("H₀", Equal(beta, intercept * first), meaning="every slope is zero")
 central, noncentral = Distributed(F, FisherF(p, nu)), Distributed(F, FisherF(p, nu, signal))
 
-delta = Symbol("δ", latex=r"\delta")
+delta = Symbol("δ₀", latex=r"\delta_0")  # any noncentrality
 
 
 def rejection_by_inversion(design: Design, noncentrality: float, alpha: float) -> float:

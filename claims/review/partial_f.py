@@ -114,14 +114,14 @@ def last_in_sequence(fit: Fit, kept: Array) -> Any:
 shifted = y - X @ beta
 F_at_beta = shifted.T @ (H - H_R) @ shifted / q / (SSE / nu)
 p_wald = computed(
-    r"\text{Wald's p-value}",
+    r"p_{\text{Wald}}",
     lambda design, y, kept: wald(design.fit(y), kept, np.zeros(design.k)).p_value,
     X,
     y,
     R,
 )
 p_extra = computed(
-    r"\text{p-value}", lambda design, y, kept: extra_source(design.fit(y), kept).p_value, X, y, R
+    "p_F", lambda design, y, kept: extra_source(design.fit(y), kept).p_value, X, y, R
 )
 
 
