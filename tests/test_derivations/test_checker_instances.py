@@ -1,5 +1,6 @@
 """Values and truth at exact instances, against arithmetic done by hand."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -150,10 +151,19 @@ def test_what_has_no_exact_value_is_refused(expr):
         INSTANCE.value(expr)
 
 
-@pytest.mark.parametrize(("leaf", "entries"), [(v, [1, 2]), (i, [1, 1, 0])], ids=["v", "i"])
-def test_a_faulty_value_is_refused(leaf, entries):
-    with pytest.raises(UnsupportedError):
+@pytest.mark.parametrize(
+    ("leaf", "entries", "complaint"),
+    [(v, [1, 2], "wrong shape"), (i, [1, 1, 0], "not a column of the identity")],
+    ids=["v", "i"],
+)
+def test_a_faulty_value_is_refused(leaf, entries, complaint):
+    with pytest.raises(UnsupportedError, match=complaint):
         Instance(INSTANCE.sizes, {leaf: Matrix(entries)}).value(leaf)
+
+
+def test_a_changed_copy_remembers_nothing():
+    assert INSTANCE.value(c**2) == Matrix([4])
+    assert replace(INSTANCE, values={c: Matrix([3])}).value(c**2) == Matrix([9])
 
 
 @pytest.mark.parametrize(("rows", "variance"), [(0, 1), (1, 0)])
