@@ -8,6 +8,7 @@ from derivations.reader.arithmetic import ZERO, added, multiplied
 from derivations.reader.errors import NotRead
 from derivations.reader.meanings import Part
 from derivations.reader.reading import Reading
+from derivations.reader.syntax import Tree
 from derivations.typeset import latex, text
 
 MOST_BLOCKS = 4  # along one side
@@ -21,8 +22,6 @@ def assembled(rows: Sequence[Sequence[Expr]], reading: Reading) -> Expr:
         raise NotRead(f"matrices written out are read up to {MOST_BLOCKS}×{MOST_BLOCKS}")
     heights = [_shared(row, 0, reading) for row in rows]
     widths = [_shared(column, 1, reading) for column in zip(*rows, strict=True)]
-    if {*heights, *widths} == {1}:
-        reading.doubts.append("a matrix written entry by entry may come from particular data")
     downs, acrosses = _selectors(heights, reading), _selectors(widths, reading)
     body = added(
         [
@@ -34,6 +33,15 @@ def assembled(rows: Sequence[Sequence[Expr]], reading: Reading) -> Expr:
     plain = "; ".join(", ".join(map(text, row)) for row in rows)
     typeset = r" \\ ".join(" & ".join(map(latex, row)) for row in rows)
     return body if body == ZERO else Named(f"[{plain}]", body, _in_brackets(typeset))
+
+
+def doubts(matrix: Tree, reading: Reading) -> list[str]:
+    """Outside simple regression, only blocks are sure to be general."""
+    cells = [cell for row in matrix.children for cell in row.children]
+    names = [[token.text for token in cell.leaves() if token.kind == "NAME"] for cell in cells]
+    has_blocks = any(name[0].isupper() or name in ("y", "β") for each in names for name in each)
+    is_general = any(names) and (reading.simple or has_blocks)
+    return [] if is_general else ["a matrix written entry by entry may come from particular data"]
 
 
 def part_of(whole: Expr, part: Part, reading: Reading) -> Expr:

@@ -34,6 +34,7 @@ _CUES = {
     ),
     Cue.MENTION: _words(
         r"(?:not (?:\w+ )?(?:true|the case|follow|hold|have|imply|mean|say|write|conclude)"
+        r"|believes?|pretends?|thinks"
         r"|false|wrong|incorrect|tempting to \w+|mistake|whether|disprove|is it true|cannot \w+)"
         rf"(?: (?:is|to|that|write|claim|say|think|in general))*{_NEXT}"
     ),
@@ -45,11 +46,11 @@ _CUES = {
     Cue.SUPPOSE: _words(
         r"suppos(?:e|ing)|assum(?:e|es|ed|ing)|if|iff|when|whenever|provided|unless|given that"
         r"|such that|subject to|s\.t\.|requir(?:e|es|ing)|impos(?:e|ing)"
-        rf"|(?:given|we need){_NEXT}"
+        rf"|given{_NEXT}"
         rf"|(?:constraint|restriction|condition|{_A_NEW}case)s?(?: that| where)?{_NEXT}"
         r"|consider(?= (?:the|a)(?: \w+){0,4} model)"
     ),
-    Cue.ASIDE: _words(rf"(?:where|with|here|write|writing|for|at|satisf\w+|under){_NEXT}"),
+    Cue.ASIDE: _words(rf"(?:where|with|here|write|writing|for|at|satisf\w+|under|we need){_NEXT}"),
     Cue.CLAIM: _words(
         r"then|so|hence|thus|therefore|gives?|giving|yields?|yielding|impl(?:y|ies)|since|because"
         r"|shows?|prove|verify|get|obtain|follows?|becomes?"
@@ -67,6 +68,7 @@ _LIST_OF_FORMULAS = re.compile(r"(?:[\s,;:(]|and\b|⟦\d+⟧)*")
 _DENIED_AFTER = re.compile(
     r"[\s,)]*(?:is (?:false|wrong|incorrect|not (?:true|correct))|(?:does|need) not hold|fails"
     r"|(?:holds |is true )?(?:only (?:if|when)|if\b|iff\b|when\b|unless\b))|[^⟦]*\?"
+    r"|[ .]*(?:[\"”]|'')"
 )
 
 _INTRODUCES = re.compile(
@@ -116,6 +118,9 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"omit\w*|misspecif\w+|endogen\w+|measurement error|prior|posterior|true model": (MOMENTS, ""),
     r"(?:random|stochastic) (?:design|regressors|predictors)|⟨X⟩ is random": (MOMENTS, ""),
     r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MEANS, ""),
+    r"unit variances?|standard normal(?! distribution)|variance (?:of )?one": (f"{MOMENTS} σ²", ""),
+    r"(?:doubl|halv|duplicat|overwrit)\w+ (?:\w+ )?(?:⟨[Xxy]⟩|data|response|rows?)"
+    r"|data (?:\w+ )?twice": (EVERYTHING, ""),
     r"eigen\w+": ("λ", ""),
     r"(?:unit|basis|coordinate) vectors?": ("e", ""),
 }
@@ -131,7 +136,11 @@ _UP_TO_CONSTANTS = _words(
     r"(?:up to|ignoring|dropping|omitting|apart from) (?:\w+ ){0,2}constants?"
 )
 _SETS_THE_SCENE = _words(r"suppose|assume|consider|let|throughout")
-_SIMPLE = _words(r"simple (?:linear )?regression|SLR|straight[- ]line (?:model|fit|regression)")
+_SIMPLE = _words(
+    r"simple (?:linear )?regression|SLR"
+    r"|(?:with|only|just) (?:one|a single) (?:predictor|regressor|covariate)"
+    r"|straight[- ]line (?:model|fit|regression)"
+)
 
 
 def cue_for(text: str, place: int) -> Cue:
@@ -210,7 +219,7 @@ def settings(text: str) -> list[Doubt]:
     return [
         Doubt(
             f"the text speaks of “{plain(match[0])}”, which hatlab does not model",
-            frozenset({about}),
+            frozenset(about.split()),
             suspends,
             is_setting=bool(_SETS_THE_SCENE.search(text)),
             until=next(

@@ -32,7 +32,7 @@ _PROPERTY_WORDS = {
     r"skew[- ]symmetric|anti-?symmetric": ("skew-symmetric",),
     r"(?:positive[- ]semi-?|non-?negative[- ])definite|p\.?s\.?d\b\.?": ("positive semidefinite",),
     r"positive[- ]definite|s?p\.?d\b\.?|covariance(?= matri)": ("positive definite",),
-    r"orthogonal project\w+|perpendicular project\w+": ("symmetric", "idempotent"),
+    r"(?:orthogonal|perpendicular) project\w+|projection(?= .*onto)": ("symmetric", "idempotent"),
     r"(?:with|having) orthonormal columns|orthonormal columns": ("of orthonormal columns",),
     r"(?:(?:made(?: up)?|consist(?:s|ing)?|formed|composed) (?:of|from) |contain(?:s|ing)? )?"
     r"(?:some(?: of the)?|a subset of the|(?:the first )?⟨\w⟩(?: of the)?) columns of ⟨X⟩"
@@ -52,6 +52,7 @@ _NO_RESTRICTION = re.compile(
     r"\b(?:not (?:\w+ )?in|outside(?: of)?) the [\w ]*(?:space|span) of ⟨X⟩|\bin (?=⟪)"
     r"|\(?\b(?:not necessarily|need not be|possibly|not) [\w-]+(?: definite)?\)?"
 )
+_DIAGONAL_ENTRIES = re.compile(r"(?:(?<=entries )|(?<=elements ))⟨(\w)(²?)_[ij]⟩")
 _SHAPE = re.compile(r"⟪([^|]*)\|([^⟫]*)⟫")
 _NOUNS = (
     r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
@@ -156,7 +157,8 @@ def _qualifier(after: str) -> str:
 
 def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     name, words = declaration.name, declaration.words
-    if name in _MODEL_NAMES and not (name in "ij" and "of ones" in words):
+    is_other = (name in "ij" and "of ones" in words) or (name == "Y" and _is_oblong(words))
+    if name in _MODEL_NAMES and not is_other:
         return _describe_model(name, words, scope, line)
     known = scope.lookup(name)
     if known and isinstance(known.meaning, Part):
@@ -164,13 +166,15 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     is_own_letter = known is not None and isinstance(known.meaning, Letter)
     is_open = known is None or known.origin == "customary"
     if (quantity := described_quantity(words)) and (is_open or declaration.introduces):
+        if (shape := _SHAPE.search(words)) and scope.lookup(shape[1]) is None:
+            scope.names[shape[1]] = Entry(Fixed(notes.n), "document", line)
         if known is None or known.origin != "notes":
             meaning = Defined(Name(name), formula(quantity), f"{name} = {quantity}")
             scope.define(name, Entry(meaning, "document", line))
         return True
     is_general = _SAYS_SOMETHING.search(words)
     is_new = is_general and declaration.introduces and not words.startswith("the ")
-    is_new = is_new or (is_open and _is_oblong(words))  # as no customary matrix is
+    is_new = is_new or ((is_open or is_other) and _is_oblong(words))  # as no customary matrix is
     if known is None or is_own_letter or (is_new and not _defined_here(known, line)):
         is_described = is_general or is_own_letter or declaration.introduces
         return _declare_letter(declaration, scope, line) if is_described else False
@@ -203,7 +207,8 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     name, words = declaration.name, declaration.words
     if "_·" in name or re.search(r"_[ij]+$", name):
         return False
-    properties, unknown = _properties(_with_rank_in_words(words))
+    entries = _DIAGONAL_ENTRIES.search(words) if "_" not in name else None
+    properties, unknown = _properties(_with_rank_in_words(_DIAGONAL_ENTRIES.sub("", words)))
     earlier, doubt = _letter_so_far(declaration, scope, line)
     properties |= earlier.properties
     shapes = _shapes(words, scope) or earlier.shapes
@@ -225,7 +230,16 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
     is_random = earlier.random or bool(re.search(r"(?<!non)(?<!non-)random|estimat", words))
     letter = Letter(shapes, frozenset(properties), is_random)
     scope.define(name, Entry(letter, "document", line, doubt))
+    if entries and "diagonal" in properties:
+        name_diagonal(Name(entries[1], squared=bool(entries[2])), name, scope, line)
     return not unknown
+
+
+def name_diagonal(entry: Name, matrix: str, scope: Scope, line: int) -> None:
+    """Let wᵢ stand for Wᵢᵢ."""
+    family, body = replace(entry, label="i"), f"{matrix}_{{ii}}"
+    meaning = Defined(family, formula(body), f"{family} = {body}")
+    scope.define(family.key, Entry(meaning, "document", line))
 
 
 def _with_rank_in_words(words: str) -> str:

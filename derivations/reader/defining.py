@@ -15,9 +15,10 @@ from derivations.reader.factors import factorise, has_usual_factors
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import guess
 from derivations.reader.links import Link, Side
-from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Unreadable, definitions
+from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Part, Unreadable, definitions
 from derivations.reader.names import Name, formula, shown
 from derivations.reader.scope import Scope, Section
+from derivations.reader.slips import pinpointed
 from derivations.reader.spellings import BAR
 from derivations.reader.syntax import Tree
 
@@ -121,7 +122,7 @@ def _restatement(name: Name, entry: Entry, link: Link) -> Outcome | None:
     if link.right.failure and link.right.failure.verdict == "not-read":
         is_meant = link.cue is Cue.DEFINE or entry.origin == "customary"
         return _define(name, link.right, link) if is_meant else None
-    if not _is_redefinition(name, entry, link):
+    if not _is_redefinition(name, entry, link) or _is_slip(entry, link):
         return None
     outcome = _define(name, link.right, link)
     if outcome.verdict == "given" and entry.origin != "customary" and is_deduced(link.words):
@@ -147,6 +148,16 @@ def _is_redefinition(name: Name, entry: Entry, link: Link) -> bool:
         return link.cue is Cue.ASIDE or is_remote or link.brings_new_letters
     is_unrelated = link.cue is Cue.ASIDE and bool(link.right.symbols - link.left.symbols)
     return is_unrelated or link.brings_new_letters
+
+
+def _is_slip(entry: Entry, link: Link) -> bool:
+    """One inverse or transpose away from the old meaning is no new meaning. A factor may be."""
+    is_open = entry.origin == "customary" and entry.doubt and not is_deduced(link.words)
+    is_block = isinstance(entry.meaning, Part)
+    if link.cue is not Cue.CLAIM or (is_open and not is_block):
+        return False
+    slip = pinpointed(link)
+    return slip is not None and (slip.edit != "factor" or is_block)
 
 
 def _is_called_standard(link: Link) -> bool:

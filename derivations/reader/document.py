@@ -99,11 +99,12 @@ class _Source:
             text=self.text_of(equation),
             latex=self.latex_of(equation),
             verdict=outcome.verdict,
-            message=outcome.message or _message(outcome),
+            message=_message(outcome),
+            doubt=outcome.doubt,
             hint=outcome.hint,
             assumptions=outcome.assumptions,
             lemmas=outcome.lemmas,
-            counterexample=outcome.counterexample,
+            counterexample=outcome.unexcused.counterexample,
             shapes=outcome.shapes,
             source=line,
             marked=(offset - shown_from, end),
@@ -111,6 +112,10 @@ class _Source:
 
 
 def _message(outcome: Outcome) -> str:
+    if outcome.unexcused.counterexample and outcome.doubt:
+        return f"{outcome.message}. As it is read, {_message(outcome.unexcused)}"
+    if outcome.message:
+        return outcome.message
     if example := outcome.counterexample:
         values = ", ".join(f"{value.name.text} = {value.shown.text}" for value in example.values)
         left, right = (side.shown.text for side in example.sides)

@@ -67,12 +67,14 @@ def _of_factors(factors: Sequence[Tree]) -> Iterator[Edit]:
     for i in places:
         yield edit("inverse", {i: _inverted(factors[i])})
         yield edit("transpose", {i: _transposed(factors[i])})
-    for i, j in combinations(places, 2):  # XX' for X'X, and B'A for A'B
-        yield edit("transpose", {i: _transposed(factors[i]), j: _transposed(factors[j])})
-        if set(range(i, j)) <= set(places):
+    for i, j in combinations(range(len(factors)), 2):
+        is_whole_sum = peeled(factors[i])[0].kind == "SUM" and j + 1 == len(factors)
+        if is_whole_sum or set(range(i, j + 1)) <= set(places):
             run = Tree("product", factors[i].token, tuple(factors[i : j + 1]))
             children = (*factors[:i], _inverted(_grouped(run)), *factors[j + 1 :])
             yield Edit("inverse", (run,), Tree("product", factors[0].token, children))
+    for i, j in combinations(places, 2):  # XX' for X'X, and B'A for A'B
+        yield edit("transpose", {i: _transposed(factors[i]), j: _transposed(factors[j])})
         if j == i + 1:
             yield edit("transpose", {i: _transposed(factors[j]), j: _transposed(factors[i])})
 

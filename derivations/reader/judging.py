@@ -49,7 +49,10 @@ class Outcome:
     shapes: tuple[str, ...] = ()
     place: Token | None = None
     choices: Mapping[Hashable, int] = field(default_factory=dict)
+    rows: str = ""  # how xᵢ was read in its proof
+    names: tuple[str, ...] = ()  # that a clash of shapes involves
     hint: str = ""  # where the slip is
+    edit: str = ""  # its kind
     doubt: str = ""  # why it is not called wrong...
     but_for_doubt: "Outcome | None" = None  # ...and what it would be otherwise
 
@@ -164,7 +167,12 @@ def _ill_formed(clashes: Sequence[tuple[Reading, ShapeError]]) -> Outcome:
     shapes = tuple(map(shape_text, error.shapes))
     premises = tuple(notation_used(reading))
     outcome = Outcome(
-        "ill-formed", str(error), premises=premises, shapes=shapes, place=reading.place
+        "ill-formed",
+        str(error),
+        premises=premises,
+        shapes=shapes,
+        place=reading.place,
+        names=tuple(reading.used),
     )
     doubts = [*reading.doubts, *_open_sizes(reading, error)]
     return outcome.excused(doubts[0]) if doubts else outcome
@@ -197,6 +205,7 @@ def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) 
         "proved",
         assumptions=tuple(dict.fromkeys(names)),
         premises=premises,
+        rows=reading.rows,
         lemmas=tuple(lemma.name for lemma in verdict.lemmas),
         choices={key: choice for key, choice in reading.choices.items() if isinstance(key, int)},
     )

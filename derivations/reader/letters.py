@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from derivations import functions as fn
 from derivations import notation as notes
 from derivations.expressions import SCALAR, Dim, Expr, Identity, Shape, Symbol, shape_text
-from derivations.reader.meanings import MATRIX_SHAPES, VECTOR_SHAPES, Entry, Letter
+from derivations.reader.meanings import MATRIX_SHAPES, SQUARE_SHAPES, VECTOR_SHAPES, Entry, Letter
 from derivations.reader.names import Name, shown
 from derivations.reader.reading import Reading
 from derivations.reader.spellings import HAT
@@ -43,7 +43,7 @@ _RANDOM = re.compile(r"[yYεeuzξ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
     """By the custom that capitals are matrices."""
     if letter[0] in "XZ":  # more columns for a design
-        return (("n", "q"), ("n", "k"), *VECTOR_SHAPES[:1])
+        return (("n", "q"), ("n", "k"), ("m", "k"), *VECTOR_SHAPES[:1])
     if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|[YF]", letter):
         return (*MATRIX_SHAPES, *VECTOR_SHAPES) if letter == "U" else MATRIX_SHAPES
     return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
@@ -54,8 +54,14 @@ def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
     doubt = f"{shown(name)} is not declared: say what it is"
     if name.letter[0] == "ε" and not (name.squared or name.indices or name.letter[1:2] == HAT):
         return Entry(
-            Letter((("n", 1), SCALAR), frozenset({COPY}), random=True), "guess", None, doubt
+            Letter((("n", 1), SCALAR, ("m", 1)), frozenset({COPY}), random=True),
+            "guess",
+            None,
+            doubt,
         )
+    if name.letter in ("H", "P", "M") and name.label and not name.indices:  # of another model
+        projection = Letter(SQUARE_SHAPES[:1], frozenset({"symmetric", "idempotent"}))
+        return Entry(projection, "guess", doubt=doubt)
     shapes = usual_shapes(name.letter, is_vector=is_vector)
     if name.letter[0] in "RCL" and not name.label:  # restrictions
         shapes = (("q", "k"), *shapes)

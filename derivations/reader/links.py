@@ -115,7 +115,9 @@ class Link:
 
     @property
     def has_unread_words(self) -> bool:
-        return bool(self.condition or self.scope.doubts_in_force())
+        is_spelled_out = bool(self.scope.hypotheses_in_force())
+        doubts = (d for d in self.scope.doubts_in_force() if not (d.until and is_spelled_out))
+        return bool(self.condition) or any(doubts)
 
     @cached_property
     def claim(self) -> Outcome:

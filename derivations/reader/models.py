@@ -28,7 +28,7 @@ _ERROR = r"[εeu]"
 _IN_BLOCKS = re.compile(rf"[yY] = (X_(\d)) β_\2 (X_(\d)) β_\4 {_ERROR}")
 _THROUGH_ORIGIN = re.compile(rf"[yY]_i = (?:β(?:_1)? [xX]_i|(x_i β)) ({_ERROR})_i")
 _MEAN = re.compile(rf"[yY]_i = ([μθα]) ({_ERROR})_i")
-_ONE_SAMPLE = re.compile(r"[yY]_(\d) = X_\1 β ε_\1")
+_ONE_SAMPLE = re.compile(r"[yY]_([\djgs]) = X_\1 β ε_\1")
 _COUNT = r"⟨([a-zK](?:_\d)?)⟩"
 
 
@@ -45,7 +45,8 @@ def recognise(link: Link) -> Outcome | None:
     if match := _IN_BLOCKS.fullmatch(spelled):
         _partition([Name("X", match[2]), Name("X", match[4])], link)
     elif match := _ONE_SAMPLE.fullmatch(spelled):
-        return _one_sample(match[1], link)
+        samples = [_one_sample(label, link) for label in (match[1] if match[1].isdigit() else "12")]
+        return Outcome("given", "the model of one sample") if all(samples) else None
     elif match := _THROUGH_ORIGIN.fullmatch(spelled):
         if match[1] is None or re.search(r"origin|scalar", link.sentence):
             scope.here.names |= through_origin()
@@ -91,19 +92,20 @@ def name_error(letter: str, link: Link) -> None:
         link.scope.define(letter, Entry(meaning, "document", link.line))
 
 
-def _one_sample(label: str, link: Link) -> Outcome | None:
+def _one_sample(label: str, link: Link) -> bool:
     scope, design = link.scope, link.scope.lookup(f"X_{label}")
     if design and not isinstance(design.meaning, Letter):
-        return None
+        return False
+    model = rf"X_{label}\beta + \varepsilon_{label}"
     rows = _declared_size(design, axis=0) or _new_size(f"n{label}", scope)
     meanings: dict[str, Letter | Defined] = {
         "X": Letter(((rows, "k"),), frozenset({"of full column rank"})),
         "ε": Letter(((rows, 1),), frozenset({COPY}), random=True),
-        link.left.written[0]: Defined(Name("y", label), link.right.tree, link.latex),
+        link.left.written[0]: Defined(Name("y", label), formula(model), f"y_{label} = {model}"),
     }
     for letter, meaning in meanings.items():
         scope.define(f"{letter}_{label}", Entry(meaning, "document", link.line))
-    return Outcome("given", f"the model of sample {label}")
+    return True
 
 
 def _partition_as_written(link: Link) -> Outcome | None:

@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derivations import notation as notes
-from derivations.expressions import Covariance, Expectation, Node, Ones, Symbol, Unit, substitute
+from derivations.expressions import (
+    Covariance,
+    Derivative,
+    Expectation,
+    Node,
+    Ones,
+    Symbol,
+    Unit,
+    substitute,
+)
+from derivations.functions import diagonal
 from derivations.reader.arithmetic import ZERO
 from derivations.reader.cues import COLUMN_SUMS, EVERYTHING, GRAM, MEANS, MOMENTS
 from derivations.reader.letters import COPY, PART_OF_X
@@ -42,12 +52,16 @@ def context_for(statement: Equal, reading: Reading) -> list[Assumption]:
     has_means = any(isinstance(node, Expectation) for node in statement.nodes)
     involved = {*reading.used, EVERYTHING, *[MOMENTS] * has_moments, *[MEANS] * has_means}
     doubts = reading.scope.doubts_in_force()
-    stated = {_suppose(hypothesis, reading) for hypothesis in _relevant(reading, involved)} - {""}
+    relevant = _relevant(reading, involved)
+    if any(isinstance(node, Derivative) for node in statement.nodes):  # β varies freely
+        relevant = [each for each in relevant if not _constrains_coefficients(each)]
+    stated = {_suppose(hypothesis, reading) for hypothesis in relevant} - {""}
     reading.doubts += [d.reason for d in doubts if d.about & involved and d.until not in stated]
     reading.doubts += _unseen_patterns(statement, reading)
     withdrawn = stated | {doubt.suspends for doubt in doubts}
     if stated & {GRAM, COLUMN_SUMS}:
         withdrawn.add(notes.INT.name)  # X'X = I leaves no room for a column of ones
+    _spell_out_diagonals(statement, reading)
     distinct = [*_distinct_indices(statement), *_separate_copies(statement, reading)]
     own = [*reading.assumptions.values(), *distinct]
     nodes = {node for tree in (statement, *own) for node in tree.nodes}
@@ -116,6 +130,10 @@ def _relevant(reading: Reading, involved: set[str]) -> list[Hypothesis]:
     ]
 
 
+def _constrains_coefficients(hypothesis: Hypothesis) -> bool:
+    return not hypothesis.replaces and any(token.text == "β" for token in hypothesis.left.leaves())
+
+
 def _suppose(hypothesis: Hypothesis, reading: Reading) -> str:
     """Add the hypothesis to the reading, and say which part of the model it is about, if any."""
     doubts_before = len(reading.doubts)
@@ -139,6 +157,14 @@ def _distinct_indices(statement: Equal) -> Iterator[Assumption]:
     for first, second in combinations(sorted(free, key=lambda unit: unit.name), 2):
         if first.dim == second.dim and first.name[0].isdigit() == second.name[0].isdigit():
             yield assume(f"{first.name} ≠ {second.name}", Equal(first.T @ second, 0))
+
+
+def _spell_out_diagonals(statement: Equal, reading: Reading) -> None:
+    """A diagonal matrix only scales the unit vectors of this step."""
+    for matrix in (node for node in statement.nodes if isinstance(node, Symbol)):
+        if (name := f"{matrix.name} is diagonal") in reading.assumptions:
+            units = [n for n in statement.nodes if isinstance(n, Unit) and n.dim == matrix.rows]
+            reading.assume(assume(name, *diagonal(matrix, *units)))
 
 
 def _separate_copies(statement: Equal, reading: Reading) -> Iterator[Assumption]:

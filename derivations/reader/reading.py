@@ -46,6 +46,7 @@ class Reading:
     doubts: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     place: Token | None = None  # of a clash of shapes
+    rows: str = ""  # how xᵢ was read
     visited: int = 0
 
     def pick(self, key: Hashable, options: Sequence[T]) -> T:
@@ -89,7 +90,7 @@ class Reading:
             self.used[size_key(term)] = entry
             return entry.meaning.expr
         self.doubts.append(f"the size {term} is not declared")
-        return Size(term)
+        return Size(self.pick(f"size {term}", (term, "n", "k")))
 
 
 def size_key(term: str) -> str:

@@ -31,6 +31,7 @@ class Step:
     latex: str
     verdict: Verdict
     message: str
+    doubt: str  # why a step that fails as it is read is only undecided
     hint: str  # the one sign, factor, transpose or inverse that would mend a wrong step
     assumptions: tuple[str, ...]  # names of premises
     lemmas: tuple[str, ...]
@@ -59,6 +60,8 @@ class CheckedDocument:
         proved = self.counts["proved"]
         if wrong:
             return f"{_steps(wrong)} wrong"
+        if suspect := sum(bool(step.doubt) for step in self.steps):
+            return f"{_steps(suspect)} false as read, unless the text says more"
         if unsettled:
             return f"No error found, but {_steps(unsettled)} not checked"
         if proved:

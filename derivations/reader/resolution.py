@@ -172,11 +172,13 @@ class Resolver:
         self.value(Name("X"))
         if name.indices != "i":
             self.reading.doubts.append(f"{shown(name)} may be a row or a column of X")
-        ways = ["column", "row"] + ["entry"] * (not token.bold)
-        way = self.reading.pick("x_i", ways)
+        ways = [self.reading.scope.rows] if self.reading.scope.rows else ["column", "row"]
+        way = self.reading.pick("x_i", ways + ["entry"] * (not token.bold))
         unit = self.unit(name.indices, "n")
         if way == "entry":
             return fn.entry(self._guessed(Name("x"), is_vector=True), unit)
+        self.reading.rows = way
+        self.reading.remarks += ["xᵢ is a row vector"] * (way == "row")
         return notes.X.T @ unit if way == "column" else unit.T @ notes.X
 
     def _mean(self, name: Name, written: Token) -> Expr:

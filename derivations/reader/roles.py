@@ -6,16 +6,33 @@ solve (`solving`). If it does none of these it is a claim, and the kernel decide
 
 from dataclasses import replace
 
+from derivations.expressions import SCALAR
 from derivations.reader import defining, models, slips, solving, supposing
 from derivations.reader.cues import Cue
 from derivations.reader.judging import Outcome
 from derivations.reader.links import Link, Side
 from derivations.reader.names import formula, shown
+from derivations.reader.scope import Doubt
 
 LONGEST_CONDITION = 4  # letters
 
 
 def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
+    """After words that were not read, a step is wrong only if its slip is found."""
+    outcome = _in_its_role(link, follows_derivative=follows_derivative)
+    if not outcome.is_wrong or outcome.hint:
+        return outcome
+    if hint := slips.in_other_role(link, outcome):
+        return replace(outcome, hint=hint)
+    if link.condition:
+        return outcome.excused(f"it may rest on “{link.condition}”, which hatlab does not read")
+    remark = link.scope.remark_on(
+        sorted({*outcome.names, *link.names, *link.left.written, *link.right.written})
+    )
+    return outcome.excused(remark) if remark else outcome
+
+
+def _in_its_role(link: Link, *, follows_derivative: bool) -> Outcome:
     if link.cue is not Cue.MENTION and (model := models.recognise(link)):
         return model
     solving.note_derivative(link)
@@ -49,6 +66,8 @@ def _data(link: Link) -> Outcome | None:
     if name is None or name.key in supposing.SIZES or link.left.letters:
         return None
     if _is_number(link.right) and _is_data(link.right) and link.claim.verdict != "proved":
+        if name.key in ("X", "y") and link.right.shape != SCALAR:
+            link.scope.doubt(Doubt(f"line {link.line} gives data", frozenset({name.key})))
         return Outcome("given", f"a value of {shown(name)} for particular data")
     return None
 

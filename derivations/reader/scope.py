@@ -7,7 +7,8 @@ to the enclosing section. A document's own letters last until they are defined a
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derivations.expressions import Dim
@@ -44,6 +45,7 @@ class Section:
     names: dict[str, Entry] = field(default_factory=dict)  # that override the notes' own
     hypotheses: list[Hypothesis] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    remarks: dict[str, str] = field(default_factory=dict)  # on a name: why it may mean more
     simple: bool = False
     derivative: Tree | None = None  # the latest
     thin: bool = False  # the text has spoken of a thin factorisation
@@ -60,6 +62,7 @@ class Scope:
     names: dict[str, Entry] = field(default_factory=dict)
     hypotheses: list[Hypothesis] = field(default_factory=list)
     sizes: list[Dim] = field(default_factory=lambda: ["n", "k"])
+    rows: str = ""  # whether xᵢ has been shown to be a "column" or a "row"
     widths: tuple[Dim, ...] = ()  # of the blocks of X
     settled: set[str] = field(default_factory=set)  # standard names that the document confirmed
     passing: dict[str, Entry] = field(default_factory=dict)  # for this sentence only
@@ -78,6 +81,7 @@ class Scope:
             self.here.names |= section.names
             self.here.hypotheses += section.hypotheses
             self.here.doubts += [doubt for doubt in section.doubts if doubt.is_setting]
+            self.here.remarks |= section.remarks
             self.here.simple |= section.simple
             self.here.mentioned |= section.mentioned
         elif section.names or section.hypotheses or section.simple:
@@ -141,6 +145,10 @@ class Scope:
         replaced = {hypothesis.replaces for hypothesis in self.hypotheses_in_force()} - {""}
         doubts = (doubt for section in self.sections for doubt in section.doubts)
         return [doubt for doubt in doubts if doubt.suspends not in replaced]
+
+    def remark_on(self, names: Iterable[str]) -> str:
+        remarks = ChainMap(*(section.remarks for section in reversed(self.sections)))
+        return next((remarks[name] for name in names if name in remarks), "")
 
     @property
     def is_simple(self) -> bool:

@@ -45,6 +45,7 @@ class Sentence:
 @dataclass(frozen=True)
 class Heading:
     level: int
+    title: str
 
 
 def sentences(text: str, macros: Macros) -> Iterator[Sentence | Heading]:
@@ -73,7 +74,7 @@ class _Builder:
         if passage.kind == "heading":
             yield from self.finish()
             self.splitter.forget()
-            yield Heading(passage.level)
+            yield Heading(passage.level, self.text[passage.start : passage.end])
         elif passage.kind == "prose":
             yield from self._prose(passage)
         else:

@@ -13,6 +13,8 @@ from itertools import islice
 from time import thread_time
 
 from derivations.expressions import SCALAR, Expr, UnsupportedError
+from derivations.notation import sigma2
+from derivations.reader import solving
 from derivations.reader.edits import Edit, edits, factors_in
 from derivations.reader.judging import MOST_READINGS, MOST_SECONDS, Outcome, Posed, View
 from derivations.reader.links import Link, Side
@@ -25,13 +27,16 @@ from derivations.trusted.algebra_rules import difference
 from derivations.trusted.arithmetic import is_zero
 from derivations.typeset import text
 
-INSTANCES = 3  # on which an edited step has to hold
+ENOUGH_COLUMNS = 3  # with fewer, p = 1 and p² = p
+MOST_EDITS = 1_000  # of one side
+
+_USUAL_FACTORS = ("2", "4", "n", "σ^2", "σ", "(n - k_X)")
 
 
-def pinpointed(link: Link) -> Outcome | None:
+def pinpointed(link: Link, view: View | None = None) -> Outcome | None:
     """The claim as a wrong step, with its slip named; None if no slip is found."""
-    left, right = link.left.tree, link.right.tree
-    written = list(islice(link.view.posed(left, right), MOST_READINGS))
+    left, right, start = link.left.tree, link.right.tree, view or link.view
+    written = list(islice(start.posed(left, right), MOST_READINGS))
     if any(map(_holds, written)):
         return None
     deadline = thread_time() + MOST_SECONDS
@@ -39,32 +44,55 @@ def pinpointed(link: Link) -> Outcome | None:
         if thread_time() > deadline:
             break
         if not _may_be_meant(edit, link, written):
-            for view in _views_that_mend(edit, sides, link.view, written):
-                outcome = link.claim if link.claim.is_wrong else view.judge(left, right)
+            for mended in _views_that_mend(edit, sides, start, written):
+                outcome = link.claim if link.claim.is_wrong else mended.judge(left, right)
                 if outcome.unexcused.is_wrong:
-                    return replace(outcome.unexcused, hint=_hint(edit, view, outcome.doubt))
+                    hint = _hint(edit, mended, outcome.doubt)
+                    return replace(outcome.unexcused, hint=hint, edit=edit.kind)
     return None
 
 
-def _edited(link: Link) -> Iterator[tuple[Edit, tuple[Tree, Tree]]]:
+def in_other_role(link: Link, outcome: Outcome) -> str:
+    """A hint for a wrong step that is no plain claim: a solution, or an ill-formed definition."""
+    views = solving.optima(link) if link.scope.here.solving else []
+    for view in views if outcome is link.claim else [link.view, *views]:
+        if found := pinpointed(link, view):
+            return found.hint
+    if link.left.name and link.right.failure and outcome.verdict == "ill-formed":
+        transposed = (edit for edit in edits(link.right.tree, ()) if edit.kind == "transpose")
+        for edit in islice(transposed, MOST_EDITS):
+            if Side(edit.result, link.view).failure is None:
+                return _hint(edit, link.view, "")
+    return ""
+
+
+def _edited(link: Link) -> list[tuple[Edit, tuple[Tree, Tree]]]:
+    """The likeliest first: on the right, and a sign."""
     left, right, scalars = link.left.tree, link.right.tree, _multipliers(link)
-    yield from ((edit, (left, edit.result)) for edit in edits(right, scalars))
+    found = [(edit, (left, edit.result)) for edit in islice(edits(right, scalars), MOST_EDITS)]
     if link.left.name is None:
-        yield from ((edit, (edit.result, right)) for edit in edits(left, scalars))
+        found += [(edit, (edit.result, right)) for edit in islice(edits(left, scalars), MOST_EDITS)]
+    return sorted(found, key=lambda each: (each[1][0] is not left, each[0].kind != "sign"))
 
 
 def _multipliers(link: Link) -> list[Tree]:
-    """What a term tends to lose or gain: 2, 4, n, σ², or a scalar that stands elsewhere in it."""
-    found = [*map(formula, ("2", "4", "n", r"\sigma^2")), *factors_in(link.right.tree)]
-    named = {
-        replace(name, squared=name.letter == "σ"): tree
-        for tree in reversed([*found, *factors_in(link.left.tree)])
-        if (name := name_of(tree)) and not (name.indices or name.arguments)
-    }
-    scalars = [tree for tree in named.values() if Side(tree, link.view).shape == SCALAR]
-    if link.has_unread_words and link.has_moments:  # the words may say that σ is 1
-        scalars = [tree for tree in scalars if "σ" not in Side(tree, link.view).written]
-    return [*found[:2], *scalars]
+    """What a term tends to lose or gain: a usual factor, or a scalar that stands in the step."""
+    own = [*factors_in(link.right.tree), *factors_in(link.left.tree)]
+    scalars: dict[Expr, Tree] = {}
+    for tree in [*map(formula, _USUAL_FACTORS), *filter(_may_be_lost, own)]:
+        read = link.view.read(tree)
+        if not isinstance(read, Outcome) and read[1].is_scalar:
+            scalars.setdefault(read[1], tree)
+    if link.condition or any("σ²" in doubt.about for doubt in link.scope.doubts_in_force()):
+        # The words may say that σ is 1.
+        return [tree for value, tree in scalars.items() if sigma2 not in value.nodes]
+    return list(scalars.values())
+
+
+def _may_be_lost(factor: Tree) -> bool:
+    """Not an entry: xᵢ² = xᵢ is true of an indicator."""
+    name = name_of(factor)
+    return not (name.indices or name.arguments) if name else factor.kind == "bracket"
 
 
 def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
@@ -106,17 +134,19 @@ def _views_that_mend(
 
 def _holds(posed: Posed) -> bool:
     """On a few exact instances. This only ever points at a slip; it proves nothing."""
-    gap, passed = difference(posed.statement), 0
+    gap, passed = difference(posed.statement), set()
     for instance in instances(posed.context, posed.statement):
-        if instance.sizes["n"] > instance.sizes["k"] > 1:
+        n, k = sizes = instance.sizes["n"], instance.sizes["k"]
+        if n > k and sizes not in passed:
             try:
                 if not is_zero(instance.value(gap)):
                     return False
             except UnsupportedError:
                 continue
-            if (passed := passed + 1) == INSTANCES:
+            passed.add(sizes)
+            if k == ENOUGH_COLUMNS:
                 break
-    return passed > 1
+    return len(passed) > 1
 
 
 def _hint(edit: Edit, view: View, doubt: str) -> str:

@@ -52,7 +52,7 @@ def at_optimum(link: Link) -> Outcome | None:
         return _profiled(link)
     if not ((link.is_first and link.is_last) or link.right.is_zero or link.left.name):
         return None
-    outcomes = [view.judge(link.left.tree, link.right.tree) for view in _optima(link)]
+    outcomes = [view.judge(link.left.tree, link.right.tree) for view in optima(link)]
     if any(outcome.verdict == "proved" for outcome in outcomes):
         return Outcome("given", "an equation to be solved; it holds at the optimum")
     if not outcomes or (link.cue is Cue.SOLVE and section.derivative is None):
@@ -92,7 +92,7 @@ def _profiled(link: Link) -> Outcome | None:
     return replace(outcome, assumptions=(*outcome.assumptions, "β is set to β̂"))
 
 
-def _optima(link: Link) -> list[View]:
+def optima(link: Link) -> list[View]:
     """The step seen from the least-squares optimum, or from the zero of the latest derivative."""
     view, derivative = link.view, link.scope.here.derivative
     if view.simple or Side(formula("β"), view).shape == SCALAR:

@@ -105,7 +105,9 @@ def _size(link: Link) -> Outcome | None:
         scope.here.simple = True
     elif link.claim.verdict != "proved" and (link.cue is not Cue.CLAIM or not link.right.written):
         about = frozenset({EVERYTHING}) if link.right.written else SIZES
-        if " only " not in link.words:  # "only when n = p" supposes nothing
+        if link.right.letters and not link.claim.shapes:  # n = n₀ + n₁
+            suppose(link)
+        elif " only " not in link.words:  # "only when n = p" supposes nothing
             scope.doubt(Doubt(f"line {link.line} fixes a size", about, is_setting=True))
     else:
         return None

@@ -278,6 +278,8 @@ class _Lexer:
             for name, letter in spelled.GREEK.items():
                 label = re.sub(rf"\\{name}(?![a-z])", letter, label)
             self._emit("SUB", label, inner)
+        elif label in ("(i)", "(j)") and self.done and self.done[-1].text[:1] in ("x", "y"):
+            self._emit("SUB", label[1])  # machine learning's way to write an example
         elif label in spelled.TRANSPOSES:
             self._emit("PRIME")
         elif label[:1] == "-" and label[1:] in spelled.TRANSPOSES:

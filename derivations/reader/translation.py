@@ -175,7 +175,7 @@ class Translator(Resolver):
         if self.knows(function.key) and (whole or self._is_free(name.key)):
             values = [self.expression(argument) for argument in arguments_of(bracket)]
             return self._scripted(self.value(function, values), scripts)
-        is_function = whole is not None or not self.knows(name.key)
+        is_function = (whole is not None and not name.label) or not self.knows(name.key)
         if is_function and _USUALLY_FUNCTIONS.fullmatch(name.letter):
             raise NotRead(f"the function {shown(name)} is not defined")
         return None
@@ -248,6 +248,7 @@ class Translator(Resolver):
                 top, bottom = (self._number_or_expression(part) for part in parts)
                 return multiplied([top, reciprocal(bottom)])
             case "matrix":
+                self.reading.doubts += blocks.doubts(core, self.reading)
                 rows = [[self.expression(cell) for cell in row.children] for row in parts]
                 return blocks.assembled(rows, self.reading)
             case "root":

@@ -1,15 +1,15 @@
 """An equation that cannot be read may still change what later steps mean."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from derivations.reader.chains import Equation
 from derivations.reader.cues import Cue
+from derivations.reader.declarations import name_diagonal
 from derivations.reader.defining import is_new
 from derivations.reader.judging import Outcome
-from derivations.reader.meanings import SQUARE_SHAPES, Defined, Entry, Letter, Unreadable
-from derivations.reader.names import Name, formula, name_in, shown
+from derivations.reader.meanings import SQUARE_SHAPES, Entry, Letter, Unreadable
+from derivations.reader.names import Name, name_in, shown
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.supposing import unread_supposition
 from derivations.reader.tokens import Token
@@ -65,9 +65,7 @@ def _declare_diagonal(name: Name, equation: Equation, scope: Scope, line: int) -
     letter = Letter(shapes, frozenset({"diagonal", "positive definite"}))
     scope.define(name.key, Entry(letter, "document", line))
     if (entry := name_in(first)) and entry.label and not name.label:
-        family, body = replace(entry, label="i"), f"{name.letter}_{{ii}}"
-        meaning = Defined(family, formula(body), f"{family} = {body}")
-        scope.define(family.key, Entry(meaning, "document", line))
+        name_diagonal(entry, name.letter, scope, line)
     return True
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
+from derivations.expressions import Shape
 from derivations.reader import cues, factors, roles, supposing, unread
 from derivations.reader.calculus import has_derivative
 from derivations.reader.chains import EQUALITIES, Chain, Equation
@@ -16,8 +17,9 @@ from derivations.reader.judging import Outcome, View
 from derivations.reader.letters import guess
 from derivations.reader.links import Link, Side
 from derivations.reader.macros import pieces
-from derivations.reader.meanings import standard
+from derivations.reader.meanings import Letter, standard
 from derivations.reader.names import Name, name_in
+from derivations.reader.remarks import remarks_in
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.sentences import Heading, Sentence
 from derivations.reader.syntax import parse
@@ -35,6 +37,11 @@ _NAMED_IN_WORDS = re.compile(
     r"⟨(?P<name>[^⟩]+)⟩ (?:denotes?|be|is|stands? for) (?:the (?:[\w-]+ )??"
     r"(?:matrix|vector|projection|projector|estimator) |(?<!is ))"
     r"(?P<body>⟬\d+⟭)(?= ?(?:[.,;]|and|$))"
+)
+_ROW_OF_X = re.compile(r"(⟬\d+⟭) (?:is|be|denotes?|for) [^.;⟬]{0,20}\brow\b|\brows? (⟬\d+⟭)")
+_APART_FROM_ERRORS = re.compile(
+    r"⟨([^⟩]+)⟩ (?:has|is|be|with)\b[^.;⟨]*(?:⟨[^⟩]+⟩[^.;⟨]*)??"
+    r"(?:independent of|uncorrelated with) ⟨ε⟩"
 )
 _IN_WORDS = re.compile(r" ?(?:minus|plus|times|over|divided|multiplied|squared|transposed?)\b")
 _RESTRICTIONS = frozenset({r"\in", r"\perp", r"\subset", r"\subseteq", "∈", "⊥"})
@@ -56,6 +63,7 @@ class Walker:
     def visit(self, item: Sentence | Heading) -> Iterator[tuple[Equation, Outcome]]:
         if isinstance(item, Heading):
             self.scope.enter(item.level)
+            self.scope.here.remarks |= remarks_in(item.title)
             return
         self.sentence = item.text
         self.condition = cues.unread_condition(self._take_in(item))
@@ -68,9 +76,6 @@ class Walker:
             ):
                 if is_in_words:
                     outcome = outcome.excused("its right side may be partly in words")
-                elif self.condition and not outcome.hint:
-                    unread_words = f"“{self.condition}”, which hatlab does not read"
-                    outcome = outcome.excused(f"it may rest on {unread_words}")
                 yield equation, outcome
         self.scope.end_sentence()
 
@@ -83,8 +88,13 @@ class Walker:
         section.simple |= cues.says_simple_regression(text)
         for doubt in cues.settings(text):
             self.scope.doubt(doubt)
+        for match in _ROW_OF_X.finditer(text):
+            written = _tokens_at(match[1] or match[2], sentence)
+            if sorted(token.kind for token in written) == ["NAME", "PRIME", "SUB"]:
+                self.scope.rows = "column"
         factorisation = self.factorisation if factors.reopen(self.factorisation, text) else None
         rest = declare(text, self.scope, line)
+        section.remarks |= remarks_in(rest)
         if factorisation:
             factors.factorise(replace(factorisation, words=f"{factorisation.words} {text}"))
         for match in _NAMED_IN_WORDS.finditer(text):
@@ -92,6 +102,9 @@ class Walker:
         for match in _STATED_MOMENTS.finditer(text):
             moments = {m: _tokens_at(match[m], sentence) for m in ("E", "Var") if match[m]}
             self._moments(tokenize(pieces(match["subject"])), moments, line)
+        for match in _APART_FROM_ERRORS.finditer(text):
+            sides = (tokenize(pieces(each)) for each in (f"Cov({_braced(match[1])}, ε)", "0"))
+            self._suppose(next(sides), next(sides), line)
         return rest
 
     def _without_definitions(self, sentence: Sentence) -> str:
@@ -105,7 +118,7 @@ class Walker:
 
     def _name(self, written: str, body: Tokens, line: int) -> None:
         """Take "P denotes the projection X(X'X)⁻¹X'" as if it said "let P = ..."."""
-        name = tokenize(pieces(re.sub(r"_(.+)", r"_{\1}", written)))
+        name = tokenize(pieces(_braced(written)))
         known = self.scope.lookup(written)
         if known is None or known.origin == "customary" or known.line == line:
             equation = Equation(name, replace(body[0], kind="DEFINES"), body)
@@ -155,6 +168,7 @@ class Walker:
         self.follows_derivative |= has_derivative(link.left.tree) or equation.sign.text == "set"
         outcome = roles.verdict_on(link, follows_derivative=self.follows_derivative)
         self.choices = outcome.choices
+        self.scope.rows = self.scope.rows or outcome.rows
         if link.left.written == ["X"] and factors.has_usual_factors(link):
             self.factorisation = link
         return outcome
@@ -166,12 +180,16 @@ class Walker:
             self.scope.names["e"] = replace(standard()["e"], doubt="")
         for key in _letters_of_a_constraint(equation):
             if self.scope.lookup(key) is standard()[key]:
-                self.scope.define(key, guess(Name(key), is_vector=True, sizes=self.scope.sizes))
-        self.scope.here.simple |= _is_simple_regression(labels)
+                shape: Shape = ("q", "k" if key == "C" else 1)
+                letter = Letter((shape, *((size, 1) for size in self.scope.sizes if key == "λ")))
+                self.scope.define(key, replace(guess(Name(key), is_vector=True), meaning=letter))
+        has_entries = "matrix" in (tree.kind for side in (left, right) for tree in side.subtrees())
+        self.scope.here.simple |= _is_simple_regression(labels) or (
+            has_entries and any(token.kind == "SUM" for token in equation.right) and "x_i" in labels
+        )
         self.scope.here.simple |= any(
             entry.simple for entry in map(self.scope.lookup, labels) if entry
         )
-        has_entries = "matrix" in (tree.kind for side in (left, right) for tree in side.subtrees())
         is_simple = self.scope.is_simple and (has_entries or not _MULTIPLE & labels)
         view = View(self.scope, is_simple, self.choices)
         return Link(Side(left, view), Side(right, view), cue, line, self.latex_of(equation))
@@ -197,11 +215,18 @@ class Walker:
         elif letters or name.letter in ("ε", "y", "Y", "u"):
             for operator, value in moments.items():
                 left = [*tokenize(pieces(f"{operator}(")), *subject, *tokenize(pieces(")"))]
-                equation = Equation(left, replace(subject[0], kind="EQUALS"), value)
-                try:
-                    supposing.supposition(self._link(equation, Cue.SUPPOSE, line))
-                except NotRead:
-                    unread.outcome(equation, Cue.SUPPOSE, self.scope, line)
+                self._suppose(left, value, line)
+
+    def _suppose(self, left: Tokens, right: Tokens, line: int) -> None:
+        equation = Equation(left, replace(left[2], kind="EQUALS"), right)
+        try:
+            supposing.supposition(self._link(equation, Cue.SUPPOSE, line))
+        except NotRead:
+            unread.outcome(equation, Cue.SUPPOSE, self.scope, line)
+
+
+def _braced(name: str) -> str:
+    return re.sub(r"([_^])(.+)", r"\1{\2}", name)
 
 
 def _is_simple_regression(labels: set[str]) -> bool:

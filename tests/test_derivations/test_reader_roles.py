@@ -219,6 +219,87 @@ def test_factorisations(text, expected):
 
 
 @cases(r"""
+    GR | With one more column $z$, put $r = (I - H)z$. Then $r'r = z'z - z'X(X'X)X'z$.
+    R  | Here $Z$ holds the dummies. Then $Z(Z'Z)^{-1}Z'y = Z(Z'Z)Z'y$.
+    R  | $(cy)'(I - H)(cy) = c \cdot SSE$
+    R  | The predictors are centred. Then $Var(\hat\beta) = \sigma^2 X'X$.
+    I  | If there are many features, $\hat\beta = X(X'X)^{-1}y$.
+    GR | Let $A$ be an invertible $k \times k$ matrix and $g = A^{-1}\hat\beta$. So $\hat\beta = A^{-1}g$.
+    U  | If $y$ is doubled, $\hat\beta = 2(X'X)^{-1}X'y$.
+    U  | The noise has unit variance. So $\sigma^2(X'X)^{-1} = (X'X)^{-1}$.
+    U  | Let $A$ be the matrix of the problem. Then $\nabla_\beta \beta'A\beta = 2A\beta$.
+    UU | Let $R$ be a reflection. Then $R^{-1}y = Ry$ and $RRy = y$.
+    UU | Let $S$ be skew. Then $y'Sy = -y'Sy$ and $S'y = -Sy$.
+""")
+def test_a_slip_outweighs_a_doubt_unless_the_doubt_explains_it(text, expected):
+    assert verdicts(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (r"y - 2\hat y = \hat\varepsilon + \hat y", "check the sign of ŷ"),
+        (r"tr(I - 2H) = n - (p + 1)", "check the factor of p + 1"),
+        (r"Var(\hat\beta) = \sigma^2(X'X)", "check the inverse of X' X"),
+        (r"HX = X'", "check the transpose of X'"),
+        (r"tr(H) = p", ""),
+    ],
+)
+def test_the_hint_names_the_slip(text, hint):
+    assert [step.hint for step in check_text(f"${text}$").steps] == [hint]
+
+
+@cases(r"""
+    R | The errors are uncorrelated with constant variance, so $Var(\hat\varepsilon) = \sigma^2 I$.
+    R | Homework 3, due on Friday. The hat matrix kills nothing: $Hy = y$.
+    U | The design matrix is just a column of ones. Then $h_{ii} = 1/n$.
+    U | In this question the design is square. So $Hy = y$.
+    U | Age was centred. In simple regression $\hat\beta_0 = \bar y$.
+    U | Here $y$ records whether a person is employed, so $y^2 = y$.
+    U | Overwrite $y$ with the residuals. Then $Hy = 0$.
+    U | \section{Poisson counts} $Var(y_i) = E(y_i)$
+    UR | # One¶The design is square. So $Hy = y$.¶# Two¶$Hy = y$
+    UP | The columns are orthogonal, so $X'X = nI_k$. Then $\hat\beta = X'y/n$.
+    U | "$Var(\hat\varepsilon) = \sigma^2 I$." False.
+""")
+def test_remarks_that_may_change_the_setting(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    GPR  | Partition $X = [X_1 \; X_2]$. Then $HX_1 = X_1$ and $X\beta = X_1\beta_1 - X_2\beta_2$.
+    GP   | Let $X = (X_1, X_2)$, where $X_1$ has $k$ columns. Then $tr(X_1(X_1'X_1)^{-1}X_1') = k$.
+    GP   | $X = [X_1 \mid X_2]$, so $X'X = \begin{pmatrix} X_1'X_1 & X_1'X_2 \\ X_2'X_1 & X_2'X_2 \end{pmatrix}$
+    GR   | $X = [X_1 \; X_2]$, so $b_1 = (X_1'X_1)^{-1}X_1'(y + X_2b_2)$
+    GP   | The truth is $y = X_1\beta_1 + X_2\beta_2 + u$. So $E(X_1'y) = X_1'X_1\beta_1 + X_1'X_2\beta_2$.
+    GGP  | Let $Z = \begin{bmatrix} X \\ \sqrt\lambda I \end{bmatrix}$ and $w = \begin{bmatrix} y \\ 0 \end{bmatrix}$. Then $Z'w = X'y$.
+    I    | Let $Z = \begin{bmatrix} X \\ H \end{bmatrix}$.
+    PR   | $X'X = \begin{pmatrix} n & \sum x_i \\ \sum x_i & \sum x_i^2 \end{pmatrix}$ and $X'y = \begin{pmatrix} \sum y_i \\ \sum x_i \end{pmatrix}$
+    GU   | $X = \begin{pmatrix} 1 & 2 \\ 1 & 3 \end{pmatrix}$, so $H = I$.
+    GPPR | $y_i = \beta x_i + \varepsilon_i$. So $tr(H) = 1$, $Var(\hat\beta) = \sigma^2/\sum x_i^2$ and $\sum \hat\varepsilon_i = 0$.
+    GPR  | $y_i = \mu + \varepsilon_i$. So $E(SSE) = (n-1)\sigma^2$ and $Var(\bar y) = \sigma^2$.
+    GGP  | $y_1 = X_1\beta + \varepsilon_1$ and $y_2 = X_2\beta + \varepsilon_2$, so $Cov(y_1, y_2) = 0$.
+    GP   | A fresh $y^* = X\beta + \varepsilon^*$ has $E\|y^* - \hat y\|^2 = \sigma^2(n + p + 1)$.
+    GPI  | Let $W = diag(w_1, \dots, w_n)$. Then $X'WX = \sum_i w_i x_i x_i'$ and $X'WX = \sum_i w_i x_i'x_i$.
+    P    | Let $X_0$ consist of the first $q$ columns of $X$. Then $HX_0 = X_0$.
+    PR   | $\|H\|_F^2 = p + 1$ and $\|X\|_F^2 = tr(X'X)^2$
+""")
+def test_blocks_and_other_models(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
+    P   | ${d \over d\sigma^2} \log\sigma^2 = 1/\sigma^2$
+    P   | $\frac{\partial}{\partial\beta_j} \|y - X\beta\|^2 = -2\sum_i x_{ij}(y_i - x_i'\beta)$
+    GPR | Let $J(w) = \|Xw - y\|^2$. Then $J(0) = y'y$ and $\nabla J(0) = 2X'y$.
+    GGP | Let $g(v) = \log v$ and $\hat v = SSE/n$. Then $g''(\hat v) = -n^2/SSE^2$.
+    GR  | Subject to $C\beta = d$, we get $\nabla_\lambda 2\lambda'(C\beta - d) = C\beta - d$.
+""")
+def test_derivatives(text, expected):
+    assert verdicts(text) == expected
+
+
+@cases(r"""
     G    | $X'X\beta = X'y$
     GG   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = (X'X)^{-1}X'y$.
     GR   | Setting the gradient to zero gives $X'X\beta = X'y$, so $\beta = X'XX'y$.

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from hatlab.errors import InputError
@@ -55,3 +59,12 @@ def test_unreadable_text_is_refused_with_the_cause(tmp_path, content, message):
     (tmp_path / "notes").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_text(tmp_path / "notes", limit=10)
+
+
+def test_a_terminal_that_has_no_greek_still_gets_its_report(tmp_path):
+    (tmp_path / "notes.md").write_text("$Var(y) = I$")
+    command = [sys.executable, "-c", "from hatlab.cli import main; main()", "check", "notes.md"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    run = subprocess.run(command, cwd=tmp_path, env=ascii_only, capture_output=True, text=True)
+    assert "refuted" in run.stdout
+    assert (tmp_path / "hatlab-report" / "index.html").exists()

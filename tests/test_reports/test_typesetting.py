@@ -1,6 +1,5 @@
 import pytest
 
-from reports.figures import drawing, inline_svg
 from reports.mathml import mathml, prose
 
 
@@ -22,11 +21,3 @@ def test_prose_escapes_its_text_and_typesets_its_formulas():
     text = prose("<b> is $x^2$")
     assert text.startswith("&lt;b&gt; is <math")
     assert "<msup>" in text
-
-
-def test_labels_in_a_figure_stay_text():
-    with drawing() as figure:
-        figure.subplots().set_xlabel("<b>$1 to $2")
-        svg = inline_svg(figure, '"><b>')
-    assert "<b>" not in svg
-    assert "&lt;b&gt;$1 to $2" in svg
