@@ -126,8 +126,8 @@ class Refined(Elimination):
         V, free = start or _rough_relations(gram.high)
         for step in range(depth if start else 1, depth + 1):
             GV = precise.split_product(Scaled(gram, scales=np.ones(len(free))), V, step)
-            # If V were right, GV would be 0 above its diagonal, so nothing is left to cancel here.
-            VGV = V.high.T @ np.triu(GV)
+            # If V were right, GV would be 0 above its diagonal, so nothing cancels there in V'GV.
+            VGV = V.high.T @ GV
             squares, overlaps = np.where(free, VGV.diagonal(), np.inf), np.triu(VGV, 1)
             correction = -V.high @ (overlaps / squares[:, np.newaxis])
             V = precise.add_pairs(V, Pair(correction))

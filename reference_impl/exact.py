@@ -94,7 +94,7 @@ class ExactSolution(Solution):
     def residuals(self) -> Array:
         if not self.residual_norm:
             return np.zeros(self._data.shape[0])
-        e = self._shortfall(self._data)
+        e = self._shortfall(self._data, sizes=1.0)
         if np.abs(e).min() <= self.slack:  # Only then can some row have leverage 1.
             e[self.factor.residual_share == 0] = 0.0
         return e
@@ -102,14 +102,20 @@ class ExactSolution(Solution):
     def combine(self, A: Array, minus: Array | None = None) -> Array:
         targets = np.zeros(len(A)) if minus is None else minus
         rows = Scaled(Pair(A), Pair(targets[:, np.newaxis]), scales=self._data.scales)
-        return 0.0 - self._shortfall(rows)
+        sizes = np.empty(len(A))
+        for run in rows.runs():
+            sizes[run] = np.abs(rows[run].high).max(axis=1)
+        return 0.0 - self._shortfall(rows, sizes)
 
-    def _shortfall(self, rows: Scaled) -> Array:
-        """c − Ab for rows = [A c]. Rows that cancel too far are worked again, to 39 digits."""
+    def _shortfall(self, rows: Scaled, sizes: Array | float) -> Array:
+        """c − Ab for rows = [A c], whose entries are at most `sizes`.
+
+        Rows that cancel too far are worked again, to 39 digits.
+        """
         steps, values = self._steps, np.zeros(rows.shape[0])
         if self.residual_norm:
             values = steps.residuals(rows, [-1])[:, 0]
-        doubtful = np.abs(values) <= steps.resolution * np.abs(steps.relations[:, -1]).max()
+        doubtful = np.abs(values) <= steps.resolution * np.abs(steps.relations[:, -1]).max() * sizes
         if doubtful.any():
             relation = np.where(np.append(self.coef != 0, True), steps.last_relation, 0)
             values[doubtful] = _long_product(rows.at(doubtful), relation)

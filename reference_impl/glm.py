@@ -136,7 +136,7 @@ def _inverse_information(Q: Array, variances: Array) -> tuple[Array, Mask]:
 def _advance(y: Array, eta: Array, step: Array, law: Family) -> Array:
     """η + step, halving a long step until it lowers the deviance. A short one always does."""
     trial = eta + step
-    for _ in range(60):
+    for _ in range(1100):  # Enough to shorten any finite step.
         long = np.flatnonzero(np.abs(trial - eta).max(axis=0) > 1)
         if not long.size:
             break
@@ -157,7 +157,7 @@ def _failure(Q: Array, y: Array, law: Family, name: str) -> str:
     best = linprog(
         -ends.sum(axis=0), -ends, np.zeros(len(ends)), inside, np.zeros(len(inside)), (-1, 1)
     )
-    if best.fun < -1e-6:
+    if best.fun < -0.5:  # Q is orthonormal, so such a direction moves the rows by 1 or more in all.
         return (
             "The data are separated: a combination of columns predicts some rows perfectly, so "
             f"the {name} likelihood has no maximum; drop or merge the columns that do this."

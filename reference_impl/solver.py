@@ -19,6 +19,7 @@ import numpy as np
 from reference_impl.arrays import Array, Mask, Number, cached, column_dots, row_norms
 
 ROUNDING = 1e-14
+SMALL_SHARE = 0.25  # Below it, 1 − hᵢᵢ is found first and hᵢᵢ from that.
 
 
 class Factor(ABC):
@@ -64,13 +65,15 @@ class Factor(ABC):
     @cached
     def leverage(self) -> Array:
         """hᵢᵢ, exactly 1 where the rounding rule says so."""
-        return np.where(self.residual_share == 0, 1.0, np.minimum(self._raw_leverage, 1.0))
+        return np.where(
+            self.residual_share < SMALL_SHARE, 1 - self.residual_share, self._raw_leverage
+        )
 
     @cached
     def residual_share(self) -> Array:
         """1 − hᵢᵢ, without cancellation."""
         share = 1 - self._raw_leverage
-        for i in np.flatnonzero(share < 0.25).tolist():
+        for i in np.flatnonzero(share < SMALL_SHARE).tolist():
             share[i] = self._small_share(i)
         return np.asarray(share)
 

@@ -67,7 +67,9 @@ REFUSALS = {
     r"weight must be 0 or more: one": lambda: fit().prediction_interval(X[:2], weight=[1, -0.5]),
     r"weight must be 0 or more": lambda: fit().prediction_interval(X[:2], weight=[1, 1, 1]),
     r"Sigma must be finite": lambda: ref.gls(X, y, spoilt(np.eye(12), (1, 1))),
-    r"differs at \(2, 7\) and \(7, 2\)": lambda: ref.gls(X, y, spoilt(np.eye(12), (2, 7), 1e-6)),
+    r"but differs at \(2, 7\) and \(7, 2\)": lambda: ref.gls(
+        X, y, spoilt(np.eye(12), (2, 7), -1e-6)
+    ),
     r"Sigma must be positive definite": lambda: ref.gls(X, y, spoilt(np.eye(12), (2, 2), -1)),
     r"positive definite, but": lambda: ref.gls(X, y, np.zeros((12, 12))),
     r"alpha .* but is Fraction": lambda: fit().conf_int(Fraction(1, 10**400)),

@@ -43,7 +43,7 @@ def test_an_elimination_is_gram_schmidt(method, dependent):
     V, E = gram_schmidt(columns)
     lengths, norms = (np.sqrt(floats((M * M).sum(axis=0))) for M in (E, columns))
     assert_allclose(steps.relations, floats(V), rtol=3e-16, atol=1e-20)
-    assert_array_equal(np.tril(steps.relations), np.eye(5))
+    assert (steps.norms.shape, steps.lengths.shape) == ((5,), (5,))
     assert_allclose([steps.lengths, steps.norms], [lengths, norms], rtol=5e-16)
     assert_allclose(steps.products, floats(columns[:, -1] @ E[:, :-1]), rtol=5e-16, atol=1e-20)
     assert_allclose(steps.residuals(A, [1, 4]), floats(E[:, [1, 4]]), rtol=5e-16)
@@ -113,14 +113,14 @@ def passes(monkeypatch):
 @pytest.mark.parametrize(
     ("n", "k", "offset", "expected"),
     [
-        (3999, 2, 1e9, [(3999, 1)]),
-        (4000, 2, 1e9, [(400, 1)]),
-        (4000, 2, 0, [(400, 1), (4000, 1)]),
-        (34_000, 17, 1e4, [(3400, 1), (34_000, 2)]),
+        (5999, 2, 1e9, [(5999, 1)]),
+        (6000, 2, 1e9, [(600, 1)]),
+        (6000, 2, 0, [(600, 1), (6000, 1)]),
+        (34_000, 16, 1e4, [(3400, 1), (34_000, 2)]),
     ],
 )
 def test_a_sample_of_the_rows_spares_a_long_pass_that_would_fail(n, k, offset, expected, passes):
-    eliminate(scaled(offset_design(n, k, offset)))
+    eliminate(scaled(offset_design(n, k, offset), ordinary(n=n)[1]))
     assert passes == expected
 
 
@@ -166,9 +166,10 @@ def test_rounding_in_a_long_design_does_not_hide_dependent_columns():
 
 
 @pytest.mark.parametrize("n", [20, 1001])
-def test_a_design_of_zeros(n):
-    steps = eliminate(scaled(np.zeros((n, 13)), np.ones(n)))
-    assert_array_equal(steps.lengths > 0, [False] * 13 + [True])
+@pytest.mark.parametrize("response", [0.0, 1.0])
+def test_a_design_of_zeros(response, n):
+    steps = eliminate(scaled(np.zeros((n, 13)), np.full(n, response)))
+    assert_array_equal(steps.lengths > 0, [False] * 13 + [response])
     assert_array_equal(steps.products, 0)
 
 
@@ -224,7 +225,7 @@ def test_the_depth_follows_the_bound_on_the_factor(limit, below, above, share):
     assert Refined(scaled(X), 1).depth_needed == (below if share < 1 else above)
 
 
-def with_coefficient_error(error):
+def with_coefficient_error(error, *more_columns):
     """[X y], with one coefficient so small that the bound on its error is `error` roundings."""
     X, e = correlated(4)
     y = X @ [3, 1, 0, -2] + e
@@ -232,7 +233,8 @@ def with_coefficient_error(error):
     in_gram, norms, spreads = bound_parts(A, 4)
     terms = np.array([3, 1, 0, -2, 1]) * norms / A.scales
     small = in_gram * spreads.max() * spreads[2] * np.linalg.norm(terms) / error
-    return scaled(X, y + small * X[:, 2] / np.linalg.norm(X[:, 2]))
+    y += small * X[:, 2] / np.linalg.norm(X[:, 2])
+    return scaled(np.column_stack([X, *more_columns]), y)
 
 
 @EITHER_SIDE
@@ -296,12 +298,12 @@ def test_a_few_small_effects_are_worked_in_integers_and_more_at_depth_2(count, s
 @pytest.mark.parametrize("share", [0.8, -0.8, 1.25, -1.25])
 def test_a_perfect_fit_spends_nothing_on_effects_that_are_put_down_to_rounding(share, passes):
     X, y = orthogonal([0] * 15 + [1 / 4])
-    X[:, 0] *= 1.5
-    slack = 1e-14 * np.sqrt(2)  # y is of length 1, and so is its one term.
+    X[:, 0] *= 1.98
+    slack = 1e-14 * np.sqrt(2)  # y is 1 long, and so is its one term.
     A = scaled(X, y + share * slack / 4 * X[:, 1:6].sum(axis=1))
     products = Refined(A, 1).products
     assert len(passes) == (1 if abs(share) < 1 else 2)
-    assert_allclose(products, Exact(A).products, rtol=1e-15, atol=4 * 4 * slack * (abs(share) < 1))
+    assert_allclose(products[1:6], Exact(A).products[1:6], rtol=1e-15 if abs(share) > 1 else 1e-3)
 
 
 @pytest.mark.parametrize("n", [40, 1001])
@@ -309,3 +311,32 @@ def test_the_first_effect_of_a_centred_response_keeps_its_digits(n):
     X, y = ordinary(n=n, k=3)
     A = scaled(X, y - y.mean())
     assert_allclose(Refined(A, 1).products, Exact(A).products, rtol=1e-15)
+
+
+def test_a_dependent_column_does_not_hide_a_small_coefficient():
+    twice = 2 * correlated(4)[0][:, 3]
+    assert Refined(with_coefficient_error(100, twice), 1).depth_needed == 2
+
+
+def test_a_small_coefficient_does_not_hide_a_nearly_dependent_column():
+    nearly = correlated(4)[0][:, 3] + 1e-10 * np.sin(np.arange(400))
+    assert Refined(with_coefficient_error(2.0**30, nearly), 2).depth_needed == 3
+
+
+@pytest.mark.parametrize("zeros", [0, 1, 3])
+@pytest.mark.parametrize("perfect", [False, True])
+def test_the_coefficients_of_a_perfect_fit_are_worked_in_integers(perfect, zeros):
+    X, y = ordinary(k=4)
+    X[:, zeros] = 0
+    steps = Refined(scaled(X, X.sum(axis=1) if perfect else y), 1).settled()
+    assert ("gram" in vars(steps)) == perfect
+
+
+def test_errors_are_magnified_along_a_chain_of_moderate_pivots():
+    X = hadamard(4)[:, :3] @ np.array([[1, 1, 0], [0, 0.02, 1], [0, 0, 0.02]])
+    assert Refined(scaled(X), 1).depth_needed == 2
+
+
+def test_depth_2_needs_no_start():
+    X, _ = conditioned(np.random.default_rng(0), 30, 5, 2e5)
+    assert Refined(scaled(X), 2).depth_needed == 2

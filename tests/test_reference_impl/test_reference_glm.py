@@ -120,3 +120,38 @@ def test_information_must_be_13_digits_from_singular(variances, informative):
     with np.errstate(all="ignore"):
         _, found = glm._inverse_information(np.eye(3), np.array(variances)[:, None])
     assert found == informative
+
+
+@pytest.mark.parametrize("far", [1e4, 1e5, 1e6])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_far_point_neither_stalls_its_own_fit_nor_loosens_the_others(side, far):
+    X = np.vander([0, 1, 2, 3, 4, 5, far], 2)
+    Y = np.abs(side - np.array([[0, 0, 1, 0, 1, 1, 1], [0, 0, 1, 0, 0, 0, 0.9]]).T)
+    block, near = (
+        ref.glm_fit(ref.Design(X), Y, "logistic"),
+        ref.glm_fit(X[:6], Y[:6, 0], "logistic"),
+    )
+    assert_allclose(block.coef[:, 0], near.coef, rtol=1e-6)
+    assert_allclose(block.se[:, 1], ref.glm_fit(X, Y[:, 1], "logistic").se, rtol=1e-10)
+
+
+def test_a_fit_whose_linear_predictor_is_0_settles(steps):
+    X, _ = ordinary(n=8, k=2)
+    fit = ref.glm_fit(np.tile(X, (2, 1)), np.repeat([0.3, 0.7], 8), "logistic")
+    assert_allclose(fit.coef, 0, atol=1e-15)
+    assert len(steps) == 1
+
+
+def test_a_step_of_0_far_out_along_a_separation_is_no_convergence():
+    far_out = glm.FAMILIES["logistic"]._replace(start=lambda y: 100 * y)
+    assert not glm._maximise(np.full((4, 1), 0.5), np.ones((4, 1)), far_out)[2]
+
+
+def test_a_single_row_is_separated():
+    with pytest.raises(ref.ConvergenceError, match="separated"):
+        ref.glm_fit([[1]], [0], "poisson")
+
+
+def test_information_that_overflows_is_none():
+    with np.errstate(all="ignore"):
+        assert not glm._inverse_information(np.eye(1), np.array([[np.inf]]))[1]

@@ -132,7 +132,7 @@ def test_both_solvers_list_the_columns_that_they_keep():
     assert ref.Design(X).block_factor.kept == ref.Design(X).factor.kept == [0, 1, 2]
 
 
-@pytest.mark.parametrize("origin", [0, 1e9])
+@pytest.mark.parametrize("origin", [0, 1e9, 1e12])
 def test_analysis_of_variance_keeps_its_digits_beside_a_large_mean(origin):
     groups, Y = np.arange(12) % 5, np.column_stack([y + origin, y])
     table = ref.one_way_anova(groups, Y)

@@ -110,3 +110,52 @@ def test_running_out_of_steps_is_an_error(monkeypatch):
 def test_no_penalty_is_least_squares(penalise):
     X, y = ordinary()
     assert_array_equal(penalise(X, y, 0), ref.ols(X, y))
+
+
+@pytest.mark.parametrize("n", [3, 6])
+def test_a_descent_keeps_its_signs_and_lowers_the_objective(n):
+    def objective(beta):
+        return np.sum((y - X @ beta) ** 2) + np.abs(beta).sum()
+
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X, y = rng.standard_normal((n, 4)) + 3 * rng.standard_normal((n, 1)), rng.standard_normal(n)
+        start = np.linalg.lstsq(X, y)[0] + 0.03 * rng.standard_normal(4)
+        beta, signs = start.copy(), np.sign(start)
+        residuals = penalised._descend(X, y, beta, signs, 0.5)
+        assert objective(beta) < objective(start)
+        assert_array_equal([np.sign(beta), signs], 2 * [np.sign(start) * (beta != 0)])
+        assert_allclose(X.T @ residuals() * signs, 0.5 * signs**2, atol=1e-12)
+
+
+def descent_by_hand(X, y, beta, bound):
+    """Walk straight towards the best β of these signs, and start again wherever an entry hits 0."""
+    on = beta != 0
+    target = np.zeros_like(beta)
+    target[on] = np.linalg.solve(X[:, on].T @ X[:, on], (X.T @ y - bound * np.sign(beta))[on])
+    crossings = [(beta[j] / (beta[j] - target[j]), j) for j in np.flatnonzero(beta * target < 0)]
+    if not crossings:
+        return target
+    share, j = min(crossings)
+    return descent_by_hand(
+        X, y, (beta + share * (target - beta)) * (np.arange(len(on)) != j), bound
+    )
+
+
+def test_a_descent_drops_entries_in_the_order_in_which_they_reach_0():
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        X, y = rng.standard_normal((7, 6)) + 2 * rng.standard_normal((7, 1)), rng.standard_normal(7)
+        beta = rng.standard_normal(6)
+        expected = descent_by_hand(X, y, beta, 0.1)
+        penalised._descend(X, y, beta, np.sign(beta), 0.1)
+        assert_allclose(beta, expected)
+
+
+def test_rounding_in_the_pull_of_an_active_column_starts_no_cycle(monkeypatch):
+    def rounded(*given, descend=penalised._descend):
+        e = descend(*given)()
+        return lambda: e + np.array([1e-9, 0])
+
+    monkeypatch.setattr(penalised, "_descend", rounded)
+    assert_array_equal(ref.lasso(np.eye(2), [3, 1], 2), [2, 0])

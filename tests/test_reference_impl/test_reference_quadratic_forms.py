@@ -122,6 +122,34 @@ def test_many_terms_are_worked_a_few_points_at_a_time(monkeypatch):
     assert sum(sizes) < 150
 
 
+def test_very_many_terms_that_balance_one_large_one():
+    weights = np.append(np.ones(33_000), -33_000)
+    assert probability_negative(weights, below=1e-12) == close(stats.f.cdf(1, 33_000, 1))
+
+
+def test_a_tiny_weight_on_a_million_degrees_of_freedom_acts_as_a_constant():
+    found = probability_negative([1, 1e-12], below=1, df=[1, 1e6])
+    assert found == close(stats.chi2.cdf(1 - 1e-6, 1))
+
+
+@pytest.mark.parametrize("df", [1e-14, 1e-17, 1e-20])
+@pytest.mark.parametrize("x", [1e-25, 1e-19, 1e-3, 1, 5])
+def test_a_probability_stays_from_0_to_1(x, df):
+    below, above = tails(central([1], df), x)
+    assert 1 - 1e-10 < below <= 1
+    assert 0 <= above < 1e-10
+
+
+def test_a_point_beyond_the_range_of_floats():
+    with np.errstate(all="ignore"):
+        assert tails(central([1e-300]), 1e300) == (1, 0)
+
+
+@pytest.mark.parametrize("x", [1e-90, 1e-102])
+def test_a_point_next_to_the_end_of_the_range(x):
+    assert probability_negative([1], below=x) == close(np.sqrt(2 * x / np.pi))
+
+
 def bell(width):
     """A curve whose integral over u > 0 is 1."""
     return lambda u: 2 / np.sqrt(np.pi) / width * np.exp(-((u / width) ** 2))
@@ -158,7 +186,10 @@ def test_the_trapezoidal_rule_bears_rounding_but_not_noise(unit):
         rng = np.random.default_rng(0)
         return lambda u: unit * bell(1)(u) * (1 + size * rng.standard_normal(len(u)))
 
-    assert _trapezoid(noisy(1e-7)) == pytest.approx(unit, rel=1e-7, abs=0)
+    points, rounded = [], noisy(1e-7)
+    total = _trapezoid(lambda u: points.extend(u) or rounded(u))
+    assert total == pytest.approx(unit, rel=1e-7, abs=0)
+    assert len(points) < 4000
     assert abs(_trapezoid(lambda u: noisy(0)(u) * np.cos(14 * u))) < 1e-14 * unit
     with pytest.raises(ref.ConvergenceError, match="did not converge"):
         _trapezoid(lambda u: unit * (u < 1))

@@ -99,7 +99,7 @@ def test_a_combination_is_estimable_up_to_its_own_rounding(sign):
 @pytest.mark.parametrize("cancelled", [1e-10, 1e-14, 1e-18, 1e-22])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_contrast_that_cancels_keeps_its_digits(sign, cancelled):
-    columns, response = X + np.array([0, 1e6, 0]), sign * y
+    columns, response = X - np.array([0, 1e9, 0]), sign * y
     fit, b = ref.fit(columns, response), Rational(columns, response).coef
     null = float(b[0])
     a = np.array([1, 0, float((exact(null) - b[0] + exact(cancelled) * b[0]) / b[2])])
@@ -107,9 +107,10 @@ def test_a_contrast_that_cancels_keeps_its_digits(sign, cancelled):
     assert correct_digits(gap, exact(a) @ b - exact(null)) > 15
 
 
-def test_ordinary_residuals_need_neither_long_integers_nor_leverages():
+def test_ordinary_residuals_and_predictions_need_neither_long_integers_nor_leverages():
     fit = ref.fit(*ordinary(n=30, k=14))
     assert fit.residuals.all()
+    assert fit.estimate(1e-20 * fit.design.X).all()
     assert "gram" not in vars(fit.solution._steps)
     assert "basis" not in vars(fit.factor)
 
@@ -144,6 +145,15 @@ def test_a_block_is_factored_in_float64_where_that_is_safe(condition, in_float64
 def test_a_block_takes_columns_whose_squares_leave_the_range(power):
     fit = ref.Design(np.ldexp(X, [0, power, 0])).fit(y[:, None])
     assert_allclose(np.ldexp(fit.coef[:, 0], [0, power, 0]), ref.ols(X, y), rtol=1e-12)
+
+
+def test_a_block_is_searched_for_bad_values_only_if_its_results_are_extreme():
+    assert_allclose(ref.Design(X).fit(1e-140 * y[:, None]).sigma, 1e-140 * ref.fit(X, y).sigma)
+
+
+def test_an_effect_that_is_exactly_0_is_reported_so():
+    groups = np.column_stack([np.ones(9), np.arange(9) < 3])
+    assert ref.fit(groups, np.tile([0.1, 0.7, 0.3], 3)).effects[1] == 0
 
 
 def test_the_design_keeps_its_own_unchangeable_copy_of_x():
@@ -184,3 +194,16 @@ def test_a_cached_property_is_computed_once_and_keeps_its_documentation():
 def test_counts_are_plain_integers():
     fit = ref.fit(X, y)
     assert {type(count) for count in (fit.n, fit.rank, fit.df_resid, fit.df_model)} == {int}
+
+
+@pytest.mark.parametrize("distance", [1e-12, 1e12, -1e12])
+@pytest.mark.parametrize("k", [3, 14], ids=["integers", "shortcut"])
+def test_a_prediction_that_cancels_keeps_its_digits_at_any_distance(k, distance):
+    columns, response = ordinary(n=16, k=k)
+    columns = columns.round(1)
+    fit, b = ref.fit(columns, response), Rational(columns, response).coef
+    rows = -distance * np.abs(columns[:2])
+    rows[0, 0] = 0
+    rows[0, -1] -= float(exact(rows[0]) @ b / b[-1])
+    assert correct_digits(fit.estimate(rows), exact(rows) @ b) > 15
+    assert fit.estimate(rows[:0]).shape == (0,)
