@@ -1,6 +1,11 @@
 """§3.1 and §3.2: the estimate, fitted values and residuals."""
 
+import numpy as np
+
+from claims.calls import reports
 from claims.claim import Claim, Control, Proof, Property
+from claims.evidence.evaluation import Values
+from claims.evidence.samples import Sample, ordinary
 from claims.vocabulary import (
     ESTIMATED_COVARIANCE,
     PENALTY,
@@ -12,7 +17,7 @@ from claims.vocabulary import (
     v,
 )
 from derivations.functions import gradient, hessian, squared_norm
-from derivations.notation import MODEL, RANK, C, H, I_k, M, S, X, b, beta, e, eps, s2, y, y_hat
+from derivations.notation import MODEL, RANK, C, H, I_k, M, S, X, b, beta, e, eps, j, s2, y, y_hat
 from derivations.statements import Equal, Invertible, chain
 
 expansion = y.T @ y - 2 * beta.T @ X.T @ y + beta.T @ X.T @ X @ beta
@@ -98,6 +103,15 @@ normal_equations = Claim(
 )
 
 
+def enlarged(sample: Sample) -> Values:
+    """Over 1,000 rows, or over 12 columns, where the reference turns to quicker arithmetic."""
+    rng = sample.generator("size")
+    copies, more = (1000 // sample.n + 1, 0) if rng.random() < 0.3 else (9, rng.integers(11, 17))
+    design, response = np.tile(sample.X, (copies, 1)), np.tile(sample.y, copies)
+    noise = np.abs(response).max() * ordinary(rng, len(design)) / 8
+    return {X: np.hstack([design, ordinary(rng, len(design), more)]), y: response + noise}
+
+
 gram_invertible = Claim(
     id="gram-invertible",
     title="Full rank makes the estimate unique",
@@ -113,6 +127,24 @@ gram_invertible = Claim(
             given=[RANK, SOLVES],
         ),
         Property(states=[Invertible(X.T @ X), Equal(b, (X.T @ X).inv @ X.T @ y)]),
+        Property(
+            states=[
+                reports("coef", lambda fit: fit.coef, b, like="ols"),
+                reports("residuals", lambda fit: fit.residuals, e, like="residuals"),
+                reports("covariance", lambda fit: fit.covariance, s2 * C, like="covariance"),
+                reports(
+                    "sum of squared effects",
+                    lambda fit: np.square(fit.effects).sum(axis=0),
+                    squared_norm(y_hat),
+                    like="sigma2",
+                ),
+            ],
+            values=enlarged,
+            control=Control(
+                "Each column can be fitted alone.",
+                reports("coef", lambda fit, j: fit.coef[j], (X.T @ y)[j] / (X.T @ X)[j, j], j),
+            ),
+        ),
     ],
 )
 
