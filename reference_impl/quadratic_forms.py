@@ -102,7 +102,7 @@ def _saddle(form: QuadraticForm, x: float) -> tuple[float, float, float]:
     """The real s with the least integrand, the width of that dip, and log M(s) − sx there."""
     pole = 2 * max(form.weights.max(), 0.0)  # M is finite for s below 1/pole.
     low, high = np.log(max(1e-6 * pole, 1e-100)), 40.0
-    while True:
+    for _ in range(30):  # Each round narrows the search four times: float64 allows no more.
         grid = np.linspace(low, high, 9)
         s = 1 / (pole + np.exp(grid))
         heights = form.log_mgf(s).real - s * x
@@ -111,6 +111,7 @@ def _saddle(form: QuadraticForm, x: float) -> tuple[float, float, float]:
         if np.ptp(levels) < 2 or heights[best] < -800:
             return s[best], np.ptp(s) / 2, heights[best]
         low, high = grid[max(best - 1, 0)], grid[min(best + 1, 8)]
+    raise ConvergenceError("The terms of this quadratic form cancel beyond the digits of float64.")
 
 
 def _trapezoid(integrand: Callable[[Array], NDArray[Any]]) -> float:

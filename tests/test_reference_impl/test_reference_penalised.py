@@ -145,8 +145,8 @@ def descent_by_hand(X, y, beta, bound):
 def test_a_descent_drops_entries_in_the_order_in_which_they_reach_0():
     for seed in range(40):
         rng = np.random.default_rng(seed)
-        X, y = rng.standard_normal((7, 6)) + 2 * rng.standard_normal((7, 1)), rng.standard_normal(7)
-        beta = rng.standard_normal(6)
+        X, y = rng.standard_normal((12, 11)), rng.standard_normal(12)
+        beta = rng.standard_normal(11)
         expected = descent_by_hand(X, y, beta, 0.1)
         penalised._descend(X, y, beta, np.sign(beta), 0.1)
         assert_allclose(beta, expected)

@@ -150,6 +150,12 @@ def test_a_point_next_to_the_end_of_the_range(x):
     assert probability_negative([1], below=x) == close(np.sqrt(2 * x / np.pi))
 
 
+@pytest.mark.parametrize("shift", [1e17, 1e20, 1e40])
+def test_terms_that_cancel_beyond_float64_are_refused(shift):
+    with pytest.raises(ref.ConvergenceError, match="cancel beyond"):
+        probability_negative([1, -1], [shift, shift])
+
+
 def bell(width):
     """A curve whose integral over u > 0 is 1."""
     return lambda u: 2 / np.sqrt(np.pi) / width * np.exp(-((u / width) ** 2))

@@ -152,7 +152,7 @@ def test_a_block_is_searched_for_bad_values_only_if_its_results_are_extreme():
 
 
 def test_an_effect_that_is_exactly_0_is_reported_so():
-    groups = np.column_stack([np.ones(9), np.arange(9) < 3])
+    groups = np.column_stack([np.ones(9), np.arange(9) < 3]) * [0.3, 0.7]
     assert ref.fit(groups, np.tile([0.1, 0.7, 0.3], 3)).effects[1] == 0
 
 
