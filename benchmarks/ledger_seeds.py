@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 
 import hatlab
 from benchmarks.timing import print_table
@@ -14,9 +15,13 @@ def one_run(seed: int) -> list[object]:
     evidence = [piece for claim in hatlab.verify(seed=seed).claims for piece in claim.evidence]
     false_alarms = sum(not piece.passed for piece in evidence)
     missed = sum(not piece.control_rejected for piece in evidence)
-    return [seed, len(evidence), false_alarms, missed, f"{time.perf_counter() - start:.0f}"]
+    used = max(piece.finding.tolerance_used or 0 for piece in evidence if piece.finding)
+    seconds = time.perf_counter() - start
+    return [seed, len(evidence), false_alarms, missed, f"{used:.0%}", f"{seconds:.0f}"]
 
 
-def main() -> None:
-    header = ["seed", "checks", "false alarms", "missed controls", "seconds"]
-    print_table(header, (one_run(secrets.randbits(32)) for _ in range(SEEDS)))
+def main(arguments: Sequence[str] = ()) -> None:
+    """The one argument is the number of seeds."""
+    header = ["seed", "checks", "false alarms", "missed controls", "tolerance used", "seconds"]
+    count = int(arguments[0]) if arguments else SEEDS
+    print_table(header, (one_run(secrets.randbits(32)) for _ in range(count)))

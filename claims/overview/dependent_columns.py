@@ -10,7 +10,7 @@ from claims.evidence.samples import Sample
 from claims.implementation import Array
 from claims.scenes import STANDARD
 from claims.vocabulary import REPEATED_COLUMN, SOLVES, X_R, R, v, w
-from derivations.expressions import Expr, Named, Ones, Symbol
+from derivations.expressions import Expr, Named, Symbol
 from derivations.functions import E, idempotent, rank, symmetric, tr
 from derivations.notation import A1, A2, A3, MODEL, H, I_n, X, a, beta, first, k, n, sigma2, y
 from derivations.statements import ChiSquared, Distributed, Equal, InSpan, Invertible, assume, chain
@@ -19,6 +19,7 @@ from reference_impl import Design
 
 G = Symbol("G", "k", "k")
 d = Symbol("d", "k")
+copy = Symbol("c", "r", latex=r"\mathbf u_{\text{copy}}")  # picks the repeated column
 H_G = Named("H_G", X @ G @ X.T, "H_G")
 SSE_G = Named("SSE", y.T @ (I_n - H_G) @ y, r"\mathrm{SSE}")
 df = computed(r"\text{degrees of freedom}", lambda design, y: design.fit(y).df_resid, X_R, y)
@@ -52,7 +53,11 @@ def estimable(contrast: Expr) -> Expr:
 
 def with_a_column_twice(sample: Sample) -> Values:
     twice = np.eye(sample.k)[:, [sample.generator("twice").integers(sample.k)]]
-    return {R: np.hstack([np.eye(sample.k), 2 * twice]), w: np.eye(sample.n)[0]}
+    return {
+        R: np.hstack([np.eye(sample.k), 2 * twice]),
+        w: np.eye(sample.n)[0],
+        copy: np.eye(sample.k + 1)[-1],
+    }
 
 
 rank_deficiency = Claim(
@@ -108,7 +113,7 @@ rank_deficiency = Claim(
                 Equal(estimate_of(X_R.T @ w), w.T @ H.body @ y),
                 Equal(df, n - k),
                 Equal(estimable(X_R.T @ w), 1),
-                Equal(estimable(Ones("r")), 0),
+                Equal(estimable(copy), 0),
                 Equal(computed(r"\text{coefficients not identified}", unidentified, X_R, y), 2),
             ],
             values=with_a_column_twice,
