@@ -157,12 +157,13 @@ def test_information_that_overflows_is_none():
         assert not glm._inverse_information(np.eye(1), np.array([[np.inf]]))[1]
 
 
-def test_each_response_settles_to_ten_digits_of_its_own_size():
+def test_each_response_settles_to_ten_digits_of_its_own_size(steps):
     timid = glm.FAMILIES["gaussian"]._replace(variance=lambda eta: np.full_like(eta, 2))
     Y = np.outer([0, 0.3, -0.7], [1, 1e40])  # Each step now goes half of the way.
     eta, _, converged = glm._maximise(np.eye(3), Y, timid)
     assert converged.all()
     assert_allclose(eta, Y, rtol=1e-9)
+    assert len(steps) < 40  # 2⁻³⁴ is below 10⁻¹⁰.
 
 
 def test_a_gaussian_model_in_large_units():
