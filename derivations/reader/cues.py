@@ -34,7 +34,7 @@ _CUES = {
     ),
     Cue.MENTION: _words(
         r"(?:not (?:\w+ )?(?:true|the case|follow|hold|have|imply|mean|say|write|conclude)"
-        r"|believes?|pretends?|thinks"
+        r"|believes?|pretends?|thinks|wrote"
         r"|false|wrong|incorrect|tempting to \w+|mistake|whether|disprove|is it true|cannot \w+)"
         rf"(?: (?:is|to|that|write|claim|say|think|in general))*{_NEXT}"
     ),
@@ -120,7 +120,7 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MEANS, ""),
     r"unit variances?|standard normal(?! distribution)|variance (?:of )?one": (f"{MOMENTS} σ²", ""),
     r"(?:doubl|halv|duplicat|overwrit)\w+ (?:\w+ )?(?:⟨[Xxy]⟩|data|response|rows?)"
-    r"|data (?:\w+ )?twice": (EVERYTHING, ""),
+    r"|(?:data|observations?|rows?) (?:\w+ ){0,2}twice": (EVERYTHING, ""),
     r"eigen\w+": ("λ", ""),
     r"(?:unit|basis|coordinate) vectors?": ("e", ""),
 }

@@ -78,7 +78,7 @@ _WITHOUT_VERB = (  # "and γ a vector", "and D diagonal", "denote by j the vecto
     r"|(?<=by ⟨.⟩ )(?=the )"
 )
 _DESCRIBED_AFTER = re.compile(
-    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|(?=consists? of |contains? )"
+    rf"{_NAMES} (?:(?:be|is|are|has|have|denotes?)\b|(?=consists? of |contains? |of \w+ ⟪)"
     rf"|\(? ?(?=⟪[^⟫]*⟫ ?\))|{_WITHOUT_VERB})"
     rf"(?P<words>.{{1,200}}?) ?(?={_END_OF_DESCRIPTION})",
     re.IGNORECASE,
@@ -93,9 +93,13 @@ _INTRODUCED = re.compile(
     r"\b(?:let|suppose|assume|consider|for|given|take|fix)\b[^,;]*$", re.IGNORECASE
 )
 _DEDUCED = re.compile(
-    r"\b(?:show|prove|verify|check|so|hence|thus|therefore|then|whether)\b"
+    r"\b(?:show|prove|verify|check|so(?! that ⟦)|hence|thus|therefore|then|whether)\b"
     r"(?:(?!\b(?:if|for|where|since|because|let)\b).)*$",
     re.IGNORECASE,
+)
+_QUALIFIER = re.compile(
+    r" (?:in|of|whose|that|which|having|orthogonal|lying|with(?! ⟦| mean))\b"
+    r"(?:(?! and \w* ?⟨)[^,.;⟦])*"
 )
 _COUNTS_COLUMNS = re.compile(
     r"(?<![^X]⟩ has )(?<!first )(?<!last )(?<!⟩ and )"
@@ -130,7 +134,7 @@ def _declarations(text: str) -> Iterator[Declaration]:
     if "⟨" not in text:
         return
     for match in _DESCRIBED_BEFORE.finditer(text):
-        words = re.split(rf"(?:{_NOUNS}),? and ", match["words"])[-1].strip()
+        words = re.split(rf"(?:{_NOUNS}|⟫|rank),? and ", match["words"])[-1].strip()
         if _SAYS_SOMETHING.search(words):
             yield from _each_name(match, words + _qualifier(text[match.end() :]))
     shared = re.search(r", (?:both|each|all) [^.;⟦⟨]*", text)
@@ -149,9 +153,7 @@ def _each_name(match: re.Match[str], words: str) -> Iterator[Declaration]:
 
 def _qualifier(after: str) -> str:
     """What follows the name in "any vector v in the column space"."""
-    match = re.match(
-        r" (?:in|of|whose|that|which|having|orthogonal|lying|with(?! ⟦| mean))\b[^,.;⟦]*", after
-    )
+    match = _QUALIFIER.match(after)
     return match[0] if match else ""
 
 
@@ -260,7 +262,7 @@ def _letter_so_far(declaration: Declaration, scope: Scope, line: int) -> tuple[L
     if known and isinstance(known.meaning, Letter) and (known.line == line or not starts_afresh):
         return known.meaning, known.doubt
     scope.forget_hypotheses_on(declaration.name)
-    return Letter(usual_shapes(declaration.name)), ""
+    return Letter(usual_shapes(declaration.name, sizes=scope.sizes)), ""
 
 
 def _properties(words: str) -> tuple[set[str], str]:
@@ -289,7 +291,7 @@ def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
         except NotRead:
             return ()
     if "vector" in words:
-        return VECTOR_SHAPES
+        return usual_shapes("v", is_vector=True, sizes=scope.sizes)
     if re.search(r"(?:column|regressor|predictor|covariate)$", words):
         return VECTOR_SHAPES[:1]
     if "matri" in words:

@@ -96,7 +96,7 @@ def _names_result(link: Link) -> bool:
     assert name is not None
     is_met = name.letter in link.left.written or name.key in link.left.names
     is_sole = not (is_met or name.arguments or name.squared)
-    is_derived = link.left.failure is None and link.cue is not Cue.SUPPOSE
+    is_derived = not (link.left.failure or link.cue is Cue.SUPPOSE or link.is_constraint)
     is_moment = link.left.tree.token.text in ("E", "Var", "Cov") and link.is_first
     return (
         is_sole

@@ -130,7 +130,7 @@ def _checked(source: _Source, name: str) -> CheckedDocument:
     if source.text.count("=") > MOST_STEPS:
         raise DocumentError(f"there are more than {MOST_STEPS:,} = signs. Check it in parts.")
     walker = Walker(source.line_of, source.latex_of)
-    found = [pair for item in sentences(source.text, source.macros) for pair in walker.visit(item)]
+    found = walker.walk(sentences(source.text, source.macros))
     found.sort(key=lambda pair: pair[0].sign.start)
     premises: dict[tuple[str, int | None], Premise] = {}
     for _, outcome in found:

@@ -50,6 +50,7 @@ class Outcome:
     place: Token | None = None
     choices: Mapping[Hashable, int] = field(default_factory=dict)
     rows: str = ""  # how xᵢ was read in its proof
+    matrices: frozenset[str] = frozenset()  # the letters that its proof read as such
     names: tuple[str, ...] = ()  # that a clash of shapes involves
     hint: str = ""  # where the slip is
     edit: str = ""  # its kind
@@ -63,6 +64,11 @@ class Outcome:
     @property
     def is_excused(self) -> bool:
         return self.but_for_doubt is not None
+
+    @property
+    def is_unexplained(self) -> bool:
+        """It fails as it is read, and no slip was found."""
+        return self.unexcused.is_wrong and not self.unexcused.hint
 
     @property
     def unexcused(self) -> "Outcome":
@@ -206,6 +212,7 @@ def _decided(statement: Equal, context: Sequence[Assumption], reading: Reading) 
         assumptions=tuple(dict.fromkeys(names)),
         premises=premises,
         rows=reading.rows,
+        matrices=frozenset(name for name, shape in reading.shapes.items() if 1 not in shape),
         lemmas=tuple(lemma.name for lemma in verdict.lemmas),
         choices={key: choice for key, choice in reading.choices.items() if isinstance(key, int)},
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from derivations import functions as fn
 from derivations import notation as notes
-from derivations.expressions import SCALAR, Dim, Expr, Identity, Shape, Symbol, shape_text
+from derivations.expressions import SCALAR, Dim, Expr, Identity, Named, Shape, Symbol, shape_text
 from derivations.reader.meanings import MATRIX_SHAPES, SQUARE_SHAPES, VECTOR_SHAPES, Entry, Letter
 from derivations.reader.names import Name, shown
 from derivations.reader.reading import Reading
@@ -37,16 +37,26 @@ PROPERTIES: dict[str, Callable[[Expr], tuple[Statement, ...]]] = {
     "of full row rank": lambda A: (fn.full_column_rank(A.T),),
 }
 SQUARE_PROPERTIES = frozenset(name for name in PROPERTIES if "of " not in name)
+_OF_EVERY_SQUARE = {
+    "symmetric",
+    "invertible",
+    "positive",
+    "positive definite",
+    "positive semidefinite",
+}
 _RANDOM = re.compile(r"[yYεeuzξ]|.[\u0302\u0303\u030c]|[MS]S|[tF]$")
 
 
-def usual_shapes(letter: str, *, is_vector: bool = False) -> tuple[Shape, ...]:
-    """By the custom that capitals are matrices."""
-    if letter[0] in "XZ":  # more columns for a design
+def usual_shapes(
+    letter: str, *, is_vector: bool = False, sizes: Sequence[Dim] = ()
+) -> tuple[Shape, ...]:
+    """By the custom that capitals are matrices. A vector may have any of the document's sizes."""
+    if letter[0] in "XZ":  # more columns for a design, or other rows
         return (("n", "q"), ("n", "k"), ("m", "k"), *VECTOR_SHAPES[:1])
+    vectors = tuple((size, 1) for size in dict.fromkeys(["n", "k", *sizes, "q"]))
     if letter[0].isupper() and not re.match(r"[A-Za-z]{2}|[YF]", letter):
-        return (*MATRIX_SHAPES, *VECTOR_SHAPES) if letter == "U" else MATRIX_SHAPES
-    return VECTOR_SHAPES if is_vector else (SCALAR, *VECTOR_SHAPES)
+        return (*MATRIX_SHAPES, *vectors) if letter == "U" else MATRIX_SHAPES
+    return vectors if is_vector else (SCALAR, *vectors)
 
 
 def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
@@ -62,11 +72,9 @@ def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
     if name.letter in ("H", "P", "M") and name.label and not name.indices:  # of another model
         projection = Letter(SQUARE_SHAPES[:1], frozenset({"symmetric", "idempotent"}))
         return Entry(projection, "guess", doubt=doubt)
-    shapes = usual_shapes(name.letter, is_vector=is_vector)
+    shapes = usual_shapes(name.letter, is_vector=is_vector, sizes=sizes)
     if name.letter[0] in "RCL" and not name.label:  # restrictions
         shapes = (("q", "k"), *shapes)
-    if VECTOR_SHAPES[0] in shapes:
-        shapes = tuple(dict.fromkeys([*shapes, *((size, 1) for size in (*sizes, "q"))]))
     if name.squared or name.indices:
         shapes = (SCALAR,)
     letter = Letter(shapes, random=bool(_RANDOM.match(name.letter)))
@@ -75,19 +83,32 @@ def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
 
 def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr:
     """The letter as a kernel symbol. Its properties join the reading's assumptions."""
-    rows, columns = reading.pick(key, letter.shapes)
     name = shown(key)
+    is_matrix = name in reading.scope.matrices
+    shapes = [shape for shape in letter.shapes if not (is_matrix and 1 in shape)]
+    rows, columns = reading.pick(key, shapes or letter.shapes)
     result = Symbol(name, rows, columns, random=letter.random and columns == 1)
     reading.shapes[name] = result.shape
     if len(letter.shapes) > 1 or (line is None and not letter.properties):
         kind = "random" if result.random else "fixed"
         reading.remarks.append(f"{name} is a {kind} {_noun(result.shape)}")
-    for feature in sorted(letter.properties):
-        if rows != columns and feature in SQUARE_PROPERTIES:
-            reading.doubts.append(f"{name} is called {feature}, yet it is not square")
-        else:
-            reading.assume(assume(f"{name} is {feature}", *PROPERTIES[feature](result)), line)
+    assume_properties(result, letter, line, reading)
     return result
+
+
+def assume_properties(
+    value: Symbol | Named, letter: Letter, line: int | None, reading: Reading
+) -> None:
+    """A letter whose root is taken is the square of that root, which is diagonal if it is."""
+    for feature in sorted(letter.properties):
+        if value.shape[0] != value.shape[1] and feature in SQUARE_PROPERTIES:
+            reading.doubts.append(f"{value.name} is called {feature}, yet it is not square")
+        elif isinstance(value, Symbol) or feature not in _OF_EVERY_SQUARE:
+            (symbol,) = (node for node in value.nodes if isinstance(node, Symbol))
+            subject = symbol if feature == "diagonal" else value
+            reading.assume(
+                assume(f"{subject.name} is {feature}", *PROPERTIES[feature](subject)), line
+            )
 
 
 def _noun(shape: Shape) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from derivations import notation as notes
 from derivations.expressions import Expr, Node, Ones, Shape, Symbol
-from derivations.reader.cues import Cue
+from derivations.reader.cues import EVERYTHING, Cue
 from derivations.reader.judging import Outcome, View
 from derivations.reader.meanings import Letter
 from derivations.reader.names import Name, arguments_of, name_of
@@ -109,15 +109,21 @@ class Link:
         return bool(self.right.letters - self.left.letters)
 
     @property
+    def is_constraint(self) -> bool:
+        """As Cβ = d is."""
+        return self.left.written[-1:] == ["β"] and bool(self.left.letters)
+
+    @property
     def has_moments(self) -> bool:
         leaves = (*self.left.tree.leaves(), *self.right.tree.leaves())
         return any(token.text in MOMENT_SIGNS for token in leaves)
 
     @property
-    def has_unread_words(self) -> bool:
+    def may_be_rescaled(self) -> bool:
+        """Whether unread words may have changed the data, as "if y is doubled" does."""
         is_spelled_out = bool(self.scope.hypotheses_in_force())
         doubts = (d for d in self.scope.doubts_in_force() if not (d.until and is_spelled_out))
-        return bool(self.condition) or any(doubts)
+        return bool(self.condition) or any(d.about & {EVERYTHING, "X", "σ²"} for d in doubts)
 
     @cached_property
     def claim(self) -> Outcome:

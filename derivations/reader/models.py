@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from derivations.expressions import SCALAR, Dim, Size
+from derivations.reader.declarations import declare, name_diagonal
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import COPY
 from derivations.reader.links import Link
@@ -42,6 +43,8 @@ def recognise(link: Link) -> Outcome | None:
     if labels := _entries_listed(link):
         scope.here.simple |= labels == ["0", "1"] and link.left.written[0][0] == "β"
         return Outcome("given", "lists the entries")
+    if (entry := _own_variance(link)) and scope.lookup("Ω") is None:
+        return _unequal_variances(entry, link)
     if match := _IN_BLOCKS.fullmatch(spelled):
         _partition([Name("X", match[2]), Name("X", match[4])], link)
     elif match := _ONE_SAMPLE.fullmatch(spelled):
@@ -76,6 +79,24 @@ def _entries_listed(link: Link) -> list[str]:
     labels = [cell.label for cell in cells if cell and cell.letter == name.letter]
     is_listed = len(labels) == len(cells) and all(map(str.isdigit, labels))
     return labels if is_listed and link.claim.verdict != "proved" else []
+
+
+def _own_variance(link: Link) -> Name | None:
+    """The σᵢ² of Var(εᵢ) = σᵢ² or E(εᵢ²) = σᵢ²."""
+    entry = link.right.name
+    if not (entry and entry.indices == "i" and link.scope.lookup(entry.key) is None):
+        return None
+    powers = "".join(tree.token.text for tree in link.left.tree.subtrees() if tree.kind == "POWER")
+    is_variance = link.left.tree.token.text != "E" or powers == "2"
+    return entry if is_variance and link.left.moment_of and "ε" in link.left.names else None
+
+
+def _unequal_variances(entry: Name, link: Link) -> Outcome:
+    scope = link.scope
+    declare("Let ⟨Ω⟩ be a positive definite diagonal ⟪n|n⟫ matrix.", scope, link.line)
+    name_diagonal(entry, "Ω", scope, link.line)
+    scope.suppose(Hypothesis(formula("Var(ε)"), formula("Ω"), link.line, frozenset("Ω"), "A2"))
+    return Outcome("given", "replaces the standard assumption A2, for uncorrelated errors")
 
 
 def _replace_model(mean: str, error: str, link: Link) -> Outcome:

@@ -7,12 +7,18 @@ is wrong only if its slip is found.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from textwrap import shorten
+from typing import NamedTuple
 
+from derivations.reader.chains import Equation
 from derivations.reader.cues import plain
-from derivations.reader.meanings import standard
+from derivations.reader.judging import Outcome
+from derivations.reader.meanings import Entry, Unreadable, standard
+from derivations.reader.scope import Scope, Section
 from derivations.reader.spellings import HAT
 
 LONGEST_QUOTE = 50
@@ -33,10 +39,12 @@ _OF_THE_DATA = re.compile(
     rf"(?i)(?:{_DATA}(?: matrix| vector| ⟨\w⟩| of (?:\S+ ){{0,2}}?\S+)? {_VERB}"
     rf"|\b(?:suppos|assum|consider|imagin|pretend)\w*) {_SAID}"
 )
+_TAKEN_OVER = re.compile(rf"⟨(?P<name>H|SSE|SSR|SST)⟩ (?:denotes|stands for|means) {_SAID}")
 _ANYWHERE = re.compile(
     r"(?i)\b(?:cent(?:e?red)|standardi[sz]ed|normali[sz]ed|z-scores?|orthonormal|(?:re)?scaled"
     r"|coded|dummy|dummies|indicator|binary|balanced|equally spaced|factorial|saturated|null"
     r"|logistic|logit|probit|Poisson|Bernoulli|binomial|sigmoid|random (?:variable|effect)s?"
+    r"|as many|⟨X⟩ (?:be|is) (?:an? )?(?:standard )?normal"
     r"|time series|autoregress\w+|meta-analysis"
     r"|convention|textbook|overwrit\w+|renam\w+|abuse|reus\w+|from (?:here|now) on"
     r"|call\w* [^.]*⟨[Xxy]⟩|(?:replac|transform|redefin)\w* ⟨[Xxy]⟩)(?!\w)"
@@ -50,22 +58,49 @@ _THE_DATA: tuple[str, ...] = ("X", "y", "β", "ε", "σ²", "n", "p", "β_1")
 _SAME_THING = {"Y": "y", "x": "X", "σ": "σ²"}
 
 
-def remarks_in(text: str) -> dict[str, str]:
-    """For each standard name that this sentence may bear on, the reason."""
-    found = [(_THE_DATA, match[0]) for match in _ANYWHERE.finditer(text)]
+class Finding(NamedTuple):
+    equation: Equation
+    outcome: Outcome
+    problem: Section
+    chain: int
+
+
+def take_note(text: str, scope: Scope, line: int) -> None:
+    for names, words in _remarks(text):
+        reason = f"“{shorten(plain(words), LONGEST_QUOTE, placeholder='…')}” may change the setting"
+        keys = (key for name in names for key in (name, name + HAT, name.replace("X", "x")))
+        scope.here.remarks |= dict.fromkeys(keys, reason)
+    scope.spoken_of.update(re.findall(r"⟨([^⟩]+)⟩", text))
+    scope.problem.has_unfamiliar_words |= _is_unfamiliar(text)
+    for match in _TAKEN_OVER.finditer(text):
+        if _is_unfamiliar(match["said"]):
+            scope.define(match["name"], Entry(Unreadable(), "document", line))
+
+
+def weighed(findings: Sequence[Finding]) -> list[tuple[Equation, Outcome]]:
+    """Several failures without a slip, in one problem, suggest that its words were misread."""
+    failing: dict[Section, set[int]] = defaultdict(set)
+    for each in findings:
+        if each.outcome.is_unexplained and each.problem.has_unfamiliar_words:
+            failing[each.problem].add(each.chain)
+    doubt = "other steps here fail too, so the text may have another setting in mind"
+    misread = {problem for problem, chains in failing.items() if len(chains) > 1}
+    return [
+        (equation, outcome.excused(doubt) if problem in misread and not outcome.hint else outcome)
+        for equation, outcome, problem, _ in findings
+    ]
+
+
+def _remarks(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The standard names that the words may bear on, and those words."""
+    yield from ((_THE_DATA, match[0]) for match in _ANYWHERE.finditer(text))
     for match in _OF_THE_DATA.finditer(text):
         if _is_unfamiliar(match["said"]):
-            found.append((_THE_DATA, match[0] + match["said"]))
+            yield _THE_DATA, match[0] + match["said"]
     for match in _OF_A_SYMBOL.finditer(text):
         name = _SAME_THING.get(match["name"], match["name"])
         if name in standard() and _is_unfamiliar(match["said"]):
-            found.append(((name,), match[0] + match["said"]))
-    return {
-        key: f"“{shorten(plain(words), LONGEST_QUOTE, placeholder='…')}” may change the setting"
-        for names, words in found
-        for name in names
-        for key in (name, name + HAT, name.replace("X", "x"))
-    }
+            yield (name,), match[0] + match["said"]
 
 
 def _is_unfamiliar(phrase: str) -> bool:

@@ -129,7 +129,14 @@ class Resolver:
         if entry.doubt:
             self.reading.doubts.append(entry.doubt)
         if name.key in self.reading.bound:
-            return self.reading.bound[name.key]
+            value = self.reading.bound[name.key]
+            if (
+                isinstance(entry.meaning, Letter)
+                and isinstance(value, Named)
+                and value.name == name.key
+            ):
+                letters.assume_properties(value, entry.meaning, entry.line, self.reading)
+            return value
         match entry.meaning:
             case Fixed(expr):
                 return expr
@@ -183,8 +190,9 @@ class Resolver:
 
     def _mean(self, name: Name, written: Token) -> Expr:
         whole = self._plain(Name(name.letter.removesuffix(BAR)), replace(written, bold=True), ())
-        if whole.shape != ("n", 1):
+        if whole.shape != ("n", 1) and self.knows(name.letter.removesuffix(BAR)):
             raise NotRead(f"hatlab does not know what {shown(name)} is: define it")
+        require_shape(whole, ("n", 1), "a mean")
         mean = Named(shown(name), Ones("n").T @ whole / notes.n)
         is_repeated = self.forks(written)  # as in y − ȳ
         return mean * Ones("n") if is_repeated else mean

@@ -37,7 +37,9 @@ def _in_its_role(link: Link, *, follows_derivative: bool) -> Outcome:
         return model
     solving.note_derivative(link)
     if link.cue is Cue.MENTION:
-        return link.claim.excused("the text does not assert it outright")
+        return replace(
+            link.claim.excused("the text does not assert it outright"), but_for_doubt=None, doubt=""
+        )
     return (
         solving.stationary_point(link, follows_derivative=follows_derivative)
         or (supposing.supposition(link) if link.cue is Cue.TEST else None)
@@ -98,7 +100,9 @@ def _claim(link: Link) -> Outcome:
     outcome = slips.pinpointed(link) or outcome
     if outcome.is_excused and _may_spell_out_words(link):
         return _taken_as_condition(link, outcome.message)
-    return outcome.excused(doubt) if outcome.is_wrong and (doubt := _doubt(link)) else outcome
+    return (
+        outcome.excused(doubt) if outcome.is_wrong and (doubt := _doubt(link, outcome)) else outcome
+    )
 
 
 def _taken_as_condition(link: Link, why: str) -> Outcome:
@@ -130,12 +134,12 @@ def _is_linear(link: Link) -> bool:
     return len(written) == 2 and "X" in written and len(link.right.written) == 1
 
 
-def _doubt(link: Link) -> str:
+def _doubt(link: Link, outcome: Outcome) -> str:
     if _is_data(link.left) or _is_data(link.right):
         return "its numbers may come from particular data"
     if link.words.rstrip().endswith(" of"):
         return "its left side may be partly in words"
-    if _may_be_other_estimator(link):
+    if _may_be_other_estimator(link) and not outcome.hint:
         return "β̂ may be another estimator here"
     for scope in link.scope.reopened():
         view = replace(link.view, scope=scope)

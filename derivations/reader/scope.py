@@ -17,6 +17,7 @@ from derivations.reader.syntax import Tree
 
 MOST_HYPOTHESES = 30  # the latest that are kept in view
 REMEMBERED_SECTIONS = 3
+PROBLEM = 8  # the level of a numbered problem
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Section:
     hypotheses: list[Hypothesis] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     remarks: dict[str, str] = field(default_factory=dict)  # on a name: why it may mean more
+    has_unfamiliar_words: bool = False
     simple: bool = False
     derivative: Tree | None = None  # the latest
     thin: bool = False  # the text has spoken of a thin factorisation
@@ -63,6 +65,8 @@ class Scope:
     hypotheses: list[Hypothesis] = field(default_factory=list)
     sizes: list[Dim] = field(default_factory=lambda: ["n", "k"])
     rows: str = ""  # whether xᵢ has been shown to be a "column" or a "row"
+    matrices: set[str] = field(default_factory=set)  # undeclared, but shown to be no vectors
+    spoken_of: set[str] = field(default_factory=set)  # letters that stand alone in the prose
     widths: tuple[Dim, ...] = ()  # of the blocks of X
     settled: set[str] = field(default_factory=set)  # standard names that the document confirmed
     passing: dict[str, Entry] = field(default_factory=dict)  # for this sentence only
@@ -70,6 +74,11 @@ class Scope:
     @property
     def here(self) -> Section:
         return self.sections[-1]
+
+    @property
+    def problem(self) -> Section:
+        """The section or problem, of which a lettered part is no separate one."""
+        return [section for section in self.sections if section.level <= PROBLEM][-1]
 
     def enter(self, level: int) -> None:
         while self.here.level >= level:
@@ -87,7 +96,7 @@ class Scope:
         elif section.names or section.hypotheses or section.simple:
             self.closed = [*self.closed, section][-REMEMBERED_SECTIONS:]
         self.here.has_claims |= section.has_claims
-        if section.level > 8:  # the parts of one problem work towards one solution
+        if section.level > PROBLEM:  # the parts of one problem work towards one solution
             self.here.derivative = section.derivative or self.here.derivative
 
     def end_sentence(self) -> None:

@@ -30,6 +30,7 @@ _TYPED_NAME = re.compile(
 _END = re.compile(
     r"(?<!\bi\.e)(?<!\be\.g)(?<!w\.r\.t)(?<!\bs\.t)(?<!i\.i\.d)[.?!](?=[\s*}]|$)|\n[ \t]*\n"
 )
+_WHICH_IS = re.compile(r"[\s,]*(?:(?:and|so) )?(?:which|that|this|it)(?:['’]s| \w+){1,2}\s*")
 _MARKUP = re.compile(
     r"\\[A-Za-z]+\*?(?:\{(?:proof|theorem|lemma|solution|document)\})?|[{}*_~$⟨⟩⟪⟫⟦⟧⟬⟭\\]"
 )
@@ -46,6 +47,7 @@ class Sentence:
 class Heading:
     level: int
     title: str
+    start: int
 
 
 def sentences(text: str, macros: Macros) -> Iterator[Sentence | Heading]:
@@ -74,7 +76,11 @@ class _Builder:
         if passage.kind == "heading":
             yield from self.finish()
             self.splitter.forget()
-            yield Heading(passage.level, self.text[passage.start : passage.end])
+            yield Heading(
+                passage.level,
+                self.text[passage.start : passage.end].partition("{")[2],
+                passage.start,
+            )
         elif passage.kind == "prose":
             yield from self._prose(passage)
         else:
@@ -110,7 +116,8 @@ class _Builder:
 
     def _formula(self, passage: Passage) -> Iterator[Sentence]:
         tokens = self._tokens(passage)
-        goes_on = passage.kind == "display" and tokens and tokens[0].kind in ("EQUALS", "ALIGN")
+        may_go_on = passage.kind == "display" or _WHICH_IS.fullmatch(self.since_formula)
+        goes_on = may_go_on and tokens and tokens[0].kind in ("EQUALS", "ALIGN")
         if self.since_formula.strip() and not goes_on:
             self.splitter.forget()
         self.since_formula, self.paused = "", False

@@ -16,7 +16,7 @@ from derivations.expressions import SCALAR, Expr, UnsupportedError
 from derivations.notation import sigma2
 from derivations.reader import solving
 from derivations.reader.edits import Edit, edits, factors_in
-from derivations.reader.judging import MOST_READINGS, MOST_SECONDS, Outcome, Posed, View
+from derivations.reader.judging import MOST_READINGS, Outcome, Posed, View
 from derivations.reader.links import Link, Side
 from derivations.reader.meanings import Entry
 from derivations.reader.names import formula, name_of, shown
@@ -28,6 +28,7 @@ from derivations.trusted.arithmetic import is_zero
 from derivations.typeset import text
 
 ENOUGH_COLUMNS = 3  # with fewer, p = 1 and p² = p
+MOST_SECONDS = 5  # of processor time, in looking for one slip
 MOST_EDITS = 1_000  # of one side
 
 _USUAL_FACTORS = ("2", "4", "n", "σ^2", "σ", "(n - k_X)")
@@ -92,14 +93,16 @@ def _multipliers(link: Link) -> list[Tree]:
 def _may_be_lost(factor: Tree) -> bool:
     """Not an entry: xᵢ² = xᵢ is true of an indicator."""
     name = name_of(factor)
-    return not (name.indices or name.arguments) if name else factor.kind == "bracket"
+    return not (name.indices or name.arguments) if name else factor.kind in ("bracket", "braced")
 
 
 def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
     """Whether something unread could make the step true without this edit."""
+    if edit.kind == "factor" and [token.text for token in edit.parts[0].leaves()] == ["1"]:
+        return True  # n − 1 becomes anything at all
     if edit.kind in ("sign", "factor"):  # "if y is doubled, β̂ = ..."
         is_named = link.is_first and (link.left.name is not None or link.left.moment_of is not None)
-        if link.has_unread_words and is_named:
+        if link.may_be_rescaled and is_named:
             return True
     letters = {*link.left.written, *link.right.written} - {"I"}
     if len(letters) == 1 and not link.claim.is_wrong and "X" not in letters:
@@ -108,9 +111,11 @@ def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
     squares = [entry for posed in written for entry in _doubtful_squares(changed, posed)]
     if edit.kind == "transpose":
         return bool(squares)
-    is_described = any(entry.origin == "document" for entry in squares)
-    if edit.kind == "inverse":  # of a reflection
-        return is_described and edit.parts[0].kind != "bracket" and len(changed) == 1
+    spoken_of = changed & link.scope.spoken_of
+    is_described = any(entry.origin == "document" or spoken_of for entry in squares)
+    if edit.kind == "inverse":  # of a reflection, or of a label that is ±1
+        is_label = Side(edit.parts[0], link.view).written == ["y"]
+        return is_label or (is_described and edit.parts[0].kind != "bracket" and len(changed) == 1)
     return is_described and edit.kind == "sign" and link.right.tree.children[1:] == ()  # skew
 
 
@@ -135,9 +140,11 @@ def _views_that_mend(
 def _holds(posed: Posed) -> bool:
     """On a few exact instances. This only ever points at a slip; it proves nothing."""
     gap, passed = difference(posed.statement), set()
+    widths = {columns for rows, columns in posed.reading.shapes.values() if rows == "n" != columns}
     for instance in instances(posed.context, posed.statement):
         n, k = sizes = instance.sizes["n"], instance.sizes["k"]
-        if n > k and sizes not in passed:
+        is_tall = all(instance.sizes.get(str(width), 1) < n for width in (*widths, "k"))
+        if is_tall and sizes not in passed:
             try:
                 if not is_zero(instance.value(gap)):
                     return False

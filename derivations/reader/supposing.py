@@ -63,8 +63,7 @@ def _spelled_out(link: Link) -> Outcome:
 def _adopt_target(link: Link) -> None:
     """The c of the constraint Aβ = c is any fixed vector of the right length."""
     name, shape = link.right.name, link.left.shape
-    is_constraint = link.left.written[-1:] == ["β"] and bool(link.left.letters)
-    if is_constraint and name and shape and link.scope.lookup(name.key) is None:
+    if link.is_constraint and name and shape and link.scope.lookup(name.key) is None:
         link.scope.define(name.key, Entry(Letter((shape,)), "document", link.line))
 
 
@@ -147,7 +146,9 @@ def _model(link: Link) -> Outcome | None:
         return (
             Outcome("given", f"restates the standard assumption: {part}") if is_restated else None
         )
-    is_beyond_standard = link.brings_new_letters or link.claim.verdict == "not-read"
+    stated = (h.letters for h in link.scope.hypotheses_in_force() if h.replaces == part)
+    new_letters = link.right.letters.difference(link.left.letters, *stated)
+    is_beyond_standard = new_letters or link.claim.verdict == "not-read"
     if link.cue is Cue.SUPPOSE or is_beyond_standard:
         return suppose(link, replaces=part)
     return None

@@ -289,13 +289,20 @@ class _Lexer:
         elif both := _WITH_TRANSPOSE.fullmatch(label):  # X^{*\prime} is {X^*}^\prime
             rest = pieces(f"^{{{both[1] or both[2]}}}'")
             self.rest.extendleft(p._replace(start=self.start, end=self.end) for p in reversed(rest))
-        elif _DECORATION.fullmatch(label) and self.done and self.done[-1].kind in ("NAME", "SUB"):
+        elif self._decorates(label):
             mark = "*" if label in ("*", r"\ast", r"\star") else label.lstrip("\\")
             self.done[-1] = replace(
                 self.done[-1], text=f"{self.done[-1].text}^{mark}", end=self.end
             )
         else:
             self._emit("POWER", label, tuple(self._inner(argument)))
+
+    def _decorates(self, label: str) -> bool:
+        """Whether this superscript is part of a name, as in y^* or β̂^R."""
+        if not self.done or self.done[-1].kind not in ("NAME", "SUB"):
+            return False
+        is_estimator = self.done[-1].text.endswith(spelled.HAT) and label.isupper()
+        return is_estimator or bool(_DECORATION.fullmatch(label))
 
     def _script_argument(self, mark: str) -> deque[Piece]:
         if len(mark) == 2:  # a run of Unicode's raised or lowered characters

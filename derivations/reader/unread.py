@@ -1,6 +1,7 @@
 """An equation that cannot be read may still change what later steps mean."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from derivations.reader.chains import Equation
@@ -8,10 +9,11 @@ from derivations.reader.cues import Cue
 from derivations.reader.declarations import name_diagonal
 from derivations.reader.defining import is_new
 from derivations.reader.judging import Outcome
-from derivations.reader.meanings import SQUARE_SHAPES, Entry, Letter, Unreadable
+from derivations.reader.meanings import SQUARE_SHAPES, Defined, Entry, Letter, Unreadable
 from derivations.reader.names import Name, name_in, shown
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.supposing import unread_supposition
+from derivations.reader.syntax import Tree
 from derivations.reader.tokens import Token
 
 
@@ -26,7 +28,7 @@ def outcome(equation: Equation, cue: Cue, scope: Scope, line: int) -> Outcome | 
     if (
         name
         and _may_be_defined(name, cue, scope)
-        and _declare_diagonal(name, equation, scope, line)
+        and _declare_diagonal(name, equation.right, scope, line)
     ):
         return Outcome("given", f"{shown(name)} is diagonal")
     if name and _may_be_defined(name, cue, scope):
@@ -47,26 +49,40 @@ def _may_be_defined(name: Name, cue: Cue, scope: Scope) -> bool:
     return entry.origin == "customary" or (entry.origin == "document" and cue is not Cue.CLAIM)
 
 
-def _declare_diagonal(name: Name, equation: Equation, scope: Scope, line: int) -> bool:
+def _declare_diagonal(name: Name, right: Sequence[Token], scope: Scope, line: int) -> bool:
     """W = diag(w₁, …, wₙ) has any positive entries, unless they are known quantities."""
-    if not equation.right or equation.right[0].text != "diag" or equation.right[-1].kind != "CLOSE":
+    if not right or right[0].text != "diag" or right[-1].kind != "CLOSE":
         return False
-    inside = equation.right[2:-1]
-    first = list(takewhile(lambda token: token.kind != "COMMA", inside))
-    letters = {token.text for token in first if token.kind == "NAME"}
+    inside = right[2:-1]
     labels = [token.text for token in inside if token.kind == "SUB"]
-    if len(letters) != 1 or not (
-        letters <= own_letters(first, scope) or letters <= {"σ", "λ", "n"}
-    ):
-        return False
     if labels and not (labels[-1] in ("i", "j") or any(token.kind == "DOTS" for token in inside)):
+        return False
+    first = list(takewhile(lambda token: token.kind != "COMMA", inside))
+    entry = name_in(first)
+    if entry and (same := _with_diagonal(entry, scope)):
+        scope.define(
+            name.key, Entry(Defined(name, same, f"{name} = {same.token.text}"), "document", line)
+        )
+        return True
+    letters = {token.text for token in first if token.kind == "NAME"}
+    if len(letters) != 1 or not letters <= own_letters(first, scope) | {"σ", "λ", "n"}:
         return False
     shapes = SQUARE_SHAPES[:1] if labels[-1:] in (["n"], ["i"]) else SQUARE_SHAPES
     letter = Letter(shapes, frozenset({"diagonal", "positive definite"}))
     scope.define(name.key, Entry(letter, "document", line))
-    if (entry := name_in(first)) and entry.label and not name.label:
+    if entry and entry.label and not name.label:
         name_diagonal(entry, name.letter, scope, line)
     return True
+
+
+def _with_diagonal(entry: Name, scope: Scope) -> Tree | None:
+    """The diagonal matrix whose entries already have this name."""
+    match scope.lookup(replace(entry, label="i").key):
+        case Entry(Defined(body=Tree("SUB", _, (matrix,))), "document"):
+            match scope.lookup(matrix.token.text):
+                case Entry(Letter(properties=properties)) if "diagonal" in properties:
+                    return matrix
+    return None
 
 
 def _is_error_covariance(side: Sequence[Token]) -> bool:

@@ -259,6 +259,9 @@ def test_the_hint_names_the_slip(text, hint):
     U | Overwrite $y$ with the residuals. Then $Hy = 0$.
     U | \section{Poisson counts} $Var(y_i) = E(y_i)$
     UR | # One¶The design is square. So $Hy = y$.¶# Two¶$Hy = y$
+    UU | Age has had its mean taken off. So $\bar y - \hat\beta_1\bar x = \bar y$ and $S_{xx} = \sum x_i^2$.
+    RR | $Hy = y$ and $Var(\hat\varepsilon) = \sigma^2 I$
+    N | Here $H$ denotes the centring matrix, so $H\mathbf 1 = 0$.
     UP | The columns are orthogonal, so $X'X = nI_k$. Then $\hat\beta = X'y/n$.
     U | "$Var(\hat\varepsilon) = \sigma^2 I$." False.
 """)
@@ -281,6 +284,9 @@ def test_remarks_that_may_change_the_setting(text, expected):
     GGP  | $y_1 = X_1\beta + \varepsilon_1$ and $y_2 = X_2\beta + \varepsilon_2$, so $Cov(y_1, y_2) = 0$.
     GP   | A fresh $y^* = X\beta + \varepsilon^*$ has $E\|y^* - \hat y\|^2 = \sigma^2(n + p + 1)$.
     GPI  | Let $W = diag(w_1, \dots, w_n)$. Then $X'WX = \sum_i w_i x_i x_i'$ and $X'WX = \sum_i w_i x_i'x_i$.
+    GGPR | Suppose $E[\varepsilon_i^2] = \sigma_i^2$ and let $D = diag(\sigma_1^2, \dots, \sigma_n^2)$. Then $Var(X'\varepsilon) = X'DX$ and $Var(y) = D^{-1}$.
+    GU   | Let $W$ be diagonal with positive entries $w_i$ and $z = W^{1/2}y$. Then $z'z = \sum_i w_i y_i^2$.
+    PU   | $(Z'Z)' = Z'Z$ and $tr((Z'Z)^{-1}Z'Z) = tr((Z'Z)^{-1}ZZ')$
     P    | Let $X_0$ consist of the first $q$ columns of $X$. Then $HX_0 = X_0$.
     PR   | $\|H\|_F^2 = p + 1$ and $\|X\|_F^2 = tr(X'X)^2$
 """)
