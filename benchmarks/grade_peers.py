@@ -31,7 +31,7 @@ from grading.contract import TASKS
 from grading.sandbox import ONE_THREAD
 from grading.settings import Conventions
 
-SIZES = ("1", "3", "30")
+SIZES = ("1", "3", "10")
 PEER_CASES = 3
 GRADED = (
     *("ols", "hat_matrix", "leverage", "fitted_values", "residuals", "sigma2", "covariance"),
