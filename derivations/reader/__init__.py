@@ -1,7 +1,12 @@
 """Read a derivation as people write it, and ask the kernel about each step.
 
-A document passes through `scanning` (where the mathematics is), `tokens` (one spelling for
-each thing), `chains` and `sentences` (what stands on each side of an `=`, and the words
-around it), `syntax` (the grammar), `translation` (kernel expressions) and `roles` (is this
-`=` a definition, a hypothesis or a claim?). `document.check_text` runs them in turn.
+`document.check_text` runs these stages in turn:
+
+1. Text to trees: `scanning` (where the mathematics is), `macros`, `tokens` (one spelling for each
+   thing), `chains` and `sentences` (the sides of each `=`, and the words around it), `syntax`.
+2. Words to a `scope`: the `walker` applies `cues`, `declarations`, `narration`, `customs` and
+   `remarks` to each sentence.
+3. The role of each `=`: `roles` asks `models`, `defining`, `supposing` and `solving`.
+4. A claim's verdict: `translation` makes kernel expressions for each `reading`, `judging` has them
+   decided, and `slips` looks for the one edit that would mend a step that fails.
 """

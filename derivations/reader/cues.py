@@ -35,7 +35,8 @@ _CUES = {
     Cue.MENTION: _words(
         r"(?:not (?:\w+ )?(?:true|the case|follow|hold|have|imply|mean|say|write|conclude)"
         r"|believes?|pretends?|thinks|wrote"
-        r"|false|wrong|incorrect|tempting to \w+|mistake|whether|disprove|is it true|cannot \w+)"
+        r"|false|wrong|incorrect|tempt(?:ing|ed) to \w+"
+        r"|mistake|whether|disprove|is it true|cannot \w+)"
         rf"(?: (?:is|to|that|write|claim|say|think|in general))*{_NEXT}"
     ),
     Cue.DEFINE: _words(
@@ -119,7 +120,8 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"(?:random|stochastic) (?:design|regressors|predictors)|⟨X⟩ is random": (MOMENTS, ""),
     r"under (?:the null|⟨H_0⟩|H_?0)|⟨H_0⟩ (?:is true|holds)|null hypothesis is true": (MEANS, ""),
     r"unit variances?|standard normal(?! distribution)|variance (?:of )?one": (f"{MOMENTS} σ²", ""),
-    r"(?:doubl|halv|duplicat|overwrit)\w+ (?:\w+ )?(?:⟨[Xxy]⟩|data|response|rows?)"
+    r"(?:doubl|halv|duplicat|overwrit)\w+ (?:\w+ )?(?:⟨[Xxy]⟩|[Xxy]|data|response|rows?)"
+    r"|after (?:doubl|halv|rescal)ing"
     r"|(?:data|observations?|rows?) (?:\w+ ){0,2}twice": (EVERYTHING, ""),
     r"eigen\w+": ("λ", ""),
     r"(?:unit|basis|coordinate) vectors?": ("e", ""),
@@ -154,11 +156,9 @@ def cue_for(text: str, place: int) -> Cue:
         cue = Cue.CLAIM
     if _is_main_clause(text[:place], after):
         cue = Cue.CLAIM
-    return (
-        Cue.MENTION
-        if cue is Cue.CLAIM and _DENIED_AFTER.match(after) and not _harmless(after)
-        else cue
-    )
+    is_quoted = text[:place].rstrip().endswith(("“", "``", ' "')) or text[:place].strip() == '"'
+    is_denied = is_quoted or (_DENIED_AFTER.match(after) and not _harmless(after))
+    return Cue.MENTION if cue is Cue.CLAIM and is_denied else cue
 
 
 def _is_main_clause(before: str, after: str) -> bool:

@@ -296,7 +296,7 @@ def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
         return VECTOR_SHAPES[:1]
     if "matri" in words:
         return MATRIX_SHAPES
-    return (SCALAR,) if re.search(r"scalar|number|variable|constants?$", words) else ()
+    return (SCALAR,) if re.search(r"scalar|number|random variable|constants?$", words) else ()
 
 
 def _dimension(written: str, scope: Scope) -> Dim:
@@ -312,7 +312,9 @@ def _dimension(written: str, scope: Scope) -> Dim:
 def _describe_model(name: str, words: str, scope: Scope, line: int) -> bool:
     """Of the model's own letters, only the way of counting rows and columns can be declared."""
     match = _SHAPE.search(words)
-    if match and name == "X":
+    if match and name == "X" and match[2] in ("n", "N"):  # one example to a column
+        scope.define("X", Entry(Unreadable(), "document", line), lasting=True)
+    elif match and name == "X":
         if match[1].isalpha():
             scope.names[match[1]] = Entry(Fixed(notes.n), "document", line)
         count_columns(match[2], scope, line)

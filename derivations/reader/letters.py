@@ -62,7 +62,8 @@ def usual_shapes(
 def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
     """An undeclared letter is arbitrary, which is enough to prove with and never to refute."""
     doubt = f"{shown(name)} is not declared: say what it is"
-    if name.letter[0] == "ε" and not (name.squared or name.indices or name.letter[1:2] == HAT):
+    is_entry = name.squared or name.indices or re.search(r"[it][-+]", name.label)
+    if name.letter[0] == "ε" and not (is_entry or name.letter[1:2] == HAT):
         return Entry(
             Letter((("n", 1), SCALAR, ("m", 1)), frozenset({COPY}), random=True),
             "guess",

@@ -13,6 +13,7 @@ from derivations.reader.reading import Reading
 from derivations.reader.scope import Scope
 from derivations.reader.syntax import Tree
 
+LONGEST_CONDITION = 4  # letters
 MOMENT_SIGNS = ("E", "Var", "Cov", "V")
 
 
@@ -107,6 +108,10 @@ class Link:
     def brings_new_letters(self) -> bool:
         """Whether the right side rests on something that the left has nothing to do with."""
         return bool(self.right.letters - self.left.letters)
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.left.written + self.right.written) <= LONGEST_CONDITION
 
     @property
     def is_constraint(self) -> bool:

@@ -102,14 +102,17 @@ def _defined(section: str) -> dict[str, Entry]:
     return {meaning.name.key: Entry(meaning, "notes") for meaning in definitions(section)}
 
 
-@cache
-def standard() -> dict[str, Entry]:
-    customary = {
+def _customary(section: str) -> dict[str, Entry]:
+    return {
         meaning.name.key: Entry(
             meaning, "customary", doubt=f"it takes {meaning.name} in its usual sense: define it"
         )
-        for meaning in definitions("customary")
+        for meaning in definitions(section)
     }
+
+
+@cache
+def standard() -> dict[str, Entry]:
     return {
         **_fixed(X=notes.X, y=notes.y, β=notes.beta, ε=notes.eps, x_0=notes.x0, ε_0=notes.eps0),
         **_fixed(n=notes.n, p=notes.p, π=PI, **{"σ²": notes.sigma2, COLUMNS: notes.k}),
@@ -117,7 +120,7 @@ def standard() -> dict[str, Entry]:
         "N": Entry(Fixed(notes.n), "customary", doubt="it takes N to count the observations"),
         "λ": Entry(Letter((SCALAR,), frozenset({"positive"})), "notes"),
         **_defined("notes"),
-        **customary,
+        **_customary("customary"),
     }
 
 
@@ -125,7 +128,7 @@ def standard() -> dict[str, Entry]:
 def simple_regression() -> dict[str, Entry]:
     sizes = _fixed(p=Named("p", as_expr(1)), **{COLUMNS: as_expr(2)})
     letters = _fixed(x=PREDICTOR, x_0=NEW_PREDICTOR, β_0=INTERCEPT, β_1=SLOPE)
-    return {**letters, **sizes, **_defined("simple")}
+    return {**letters, **sizes, **_defined("simple"), **_customary("simple_customary")}
 
 
 @cache

@@ -14,8 +14,6 @@ from derivations.reader.links import Link, Side
 from derivations.reader.names import formula, shown
 from derivations.reader.scope import Doubt
 
-LONGEST_CONDITION = 4  # letters
-
 
 def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
     """After words that were not read, a step is wrong only if its slip is found."""
@@ -112,10 +110,9 @@ def _taken_as_condition(link: Link, why: str) -> Outcome:
 
 def _may_spell_out_words(link: Link) -> bool:
     """ "The columns are orthogonal, so X'X = nI": a short fact about what is fixed."""
-    is_short = len(link.left.written + link.right.written) <= LONGEST_CONDITION
     is_fixed = not (link.names & {"y", "ε"} or link.has_moments)
     is_sound = link.claim.unexcused.verdict == "refuted"
-    return link.is_first and link.is_last and is_short and is_fixed and is_sound
+    return link.is_first and link.is_last and link.is_short and is_fixed and is_sound
 
 
 def _may_be_condition(link: Link) -> bool:

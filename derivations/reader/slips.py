@@ -78,9 +78,11 @@ def _edited(link: Link) -> list[tuple[Edit, tuple[Tree, Tree]]]:
 
 def _multipliers(link: Link) -> list[Tree]:
     """What a term tends to lose or gain: a usual factor, or a scalar that stands in the step."""
-    own = [*factors_in(link.right.tree), *factors_in(link.left.tree)]
+    right, left = (list(factors_in(side.tree)) for side in (link.right, link.left))
+    shared = set(link.left.written) & set(link.right.written)
+    own = (each for each in right + left if _may_be_lost(each, shared))
     scalars: dict[Expr, Tree] = {}
-    for tree in [*map(formula, _USUAL_FACTORS), *filter(_may_be_lost, own)]:
+    for tree in [*map(formula, _USUAL_FACTORS), *own]:
         read = link.view.read(tree)
         if not isinstance(read, Outcome) and read[1].is_scalar:
             scalars.setdefault(read[1], tree)
@@ -90,10 +92,12 @@ def _multipliers(link: Link) -> list[Tree]:
     return list(scalars.values())
 
 
-def _may_be_lost(factor: Tree) -> bool:
-    """Not an entry: xᵢ² = xᵢ is true of an indicator."""
-    name = name_of(factor)
-    return not (name.indices or name.arguments) if name else factor.kind in ("bracket", "braced")
+def _may_be_lost(factor: Tree, shared: set[str]) -> bool:
+    """Not an entry, as xᵢ² = xᵢ of an indicator; nor a bracket that the step may say is 1."""
+    if name := name_of(factor):
+        return not (name.indices or name.arguments)
+    letters = {token.text for token in factor.leaves() if token.kind == "NAME"}
+    return factor.kind in ("bracket", "braced") and letters <= shared | {"p", "k"}
 
 
 def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:

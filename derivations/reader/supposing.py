@@ -21,6 +21,7 @@ from derivations.reader.meanings import SQUARE_SHAPES, Entry, Letter
 from derivations.reader.models import name_error
 from derivations.reader.names import Name, name_of
 from derivations.reader.scope import Doubt, Hypothesis, Scope
+from derivations.reader.slips import pinpointed
 
 _PARAMETERS = frozenset({"β", "σ"})
 SIZES = frozenset({"n", "p", "k", "N", "K"})
@@ -41,7 +42,7 @@ def supposition(link: Link) -> Outcome | None:
     is_doubtful = spells_out(link.words) and (link.claim.is_wrong or link.claim.is_excused)
     if is_doubtful and _is_condition(link):
         return _spelled_out(link)
-    is_condition = link.cue is Cue.ASIDE and _is_condition(link)
+    is_condition = link.cue is Cue.ASIDE and _is_condition(link) and not _is_derived(link)
     if link.cue is Cue.SUPPOSE or (link.cue is Cue.DEFINE and link.is_first) or is_condition:
         is_sure = is_condition or is_introduced(link.words) or not link.claim.is_wrong
         outcome = suppose(link)
@@ -82,6 +83,11 @@ def _is_condition(link: Link) -> bool:
         return True
     is_fixed = not link.names & {"y", "ε"}
     return is_fixed and bool(link.left.letters & set(link.left.written))
+
+
+def _is_derived(link: Link) -> bool:
+    """A long step further down a chain, or one slip away from an identity, is no condition."""
+    return not (link.is_first or link.is_short) or pinpointed(link) is not None
 
 
 def _size(link: Link) -> Outcome | None:

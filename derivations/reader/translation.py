@@ -198,6 +198,8 @@ class Translator(Resolver):
             return fn.exp(self.expression(parse(first.inner))), scripts[1:]
         function = Name(token.text, arguments=("β",))
         is_function = self.knows(function.key) and function.key not in self.within
+        if (entry := self.reading.lookup(function.key)) and entry.origin == "customary":
+            is_function = is_function and token.text not in self.reading.scope.spoken_of
         if first.kind != "SUB" and is_function and self._is_free(token.text):
             return self.value(function), scripts  # S for S(β)
         return self.named(token, scripts)

@@ -223,6 +223,9 @@ def test_factorisations(text, expected):
     R  | Here $Z$ holds the dummies. Then $Z(Z'Z)^{-1}Z'y = Z(Z'Z)Z'y$.
     R  | $(cy)'(I - H)(cy) = c \cdot SSE$
     R  | The predictors are centred. Then $Var(\hat\beta) = \sigma^2 X'X$.
+    PR | To compare two effects we need $Var(c'\hat\beta - d'\hat\beta) = \sigma^2(c-d)'C(c-d) = \sigma^2(c'Cc - c'Cd + d'Cd)$.
+    GGP | Add a variable $z$, and put $r = (I - H)z$ and $c = r'y/r'r$. Then $r'(y - cr) = 0$.
+    R  | In simple regression $Cov(b_0, b_1) = \sigma^2\bar x/S_{xx}$.
     I  | If there are many features, $\hat\beta = X(X'X)^{-1}y$.
     GR | Let $A$ be an invertible $k \times k$ matrix and $g = A^{-1}\hat\beta$. So $\hat\beta = A^{-1}g$.
     U  | If $y$ is doubled, $\hat\beta = 2(X'X)^{-1}X'y$.
@@ -262,6 +265,11 @@ def test_the_hint_names_the_slip(text, hint):
     UU | Age has had its mean taken off. So $\bar y - \hat\beta_1\bar x = \bar y$ and $S_{xx} = \sum x_i^2$.
     RR | $Hy = y$ and $Var(\hat\varepsilon) = \sigma^2 I$
     N | Here $H$ denotes the centring matrix, so $H\mathbf 1 = 0$.
+    U | **What if we double y?** Then $SSE = 4y'(I - H)y$.
+    N | Here $X$ is $d \times n$. So $\hat w = (XX')^{-1}Xy$.
+    U | Here $S$ is a kernel smoother, so $\mu S\mathbf 1 = \mu\mathbf 1$.
+    U | The errors are an AR(1), so $Var(\varepsilon_{t-1}) = \sigma^2/(1 - \rho^2)$.
+    U | "$(X'X)^{-1} = X^{-1}(X')^{-1}$ for every design." False.
     UP | The columns are orthogonal, so $X'X = nI_k$. Then $\hat\beta = X'y/n$.
     U | "$Var(\hat\varepsilon) = \sigma^2 I$." False.
 """)
