@@ -19,7 +19,9 @@ MOST_STEPS = 20_000
 LONGEST_QUOTE = 2_000  # characters of a side, or of a line, that a record repeats
 
 _LAYOUT = re.compile(
-    r"\\\\(?:\[[^\]]*\])?|(?<!\\)[&$]|\\(?:label|tag)\*?\{[^}]*\}|\\(?:nonumber|notag)\b"
+    r"(?P<matrix>\\begin\{(\w*matrix|array)\}.*?\\end\{\2\})"
+    r"|\\\\(?:\[[^\]]*\])?|(?<!\\)[&$]|\\(?:label|tag)\*?\{[^}]*\}|\\(?:nonumber|notag)\b",
+    re.DOTALL,
 )
 
 
@@ -57,9 +59,8 @@ class _Source:
         if not side:
             return ""
         start, end = min(token.start for token in side), max(token.end for token in side)
-        return " ".join(
-            _LAYOUT.sub(" ", self.text[start : min(end, start + LONGEST_QUOTE)]).split()
-        )
+        written = self.text[start : min(end, start + LONGEST_QUOTE)]
+        return " ".join(_LAYOUT.sub(lambda match: match["matrix"] or " ", written).split())
 
     def text_of(self, equation: Equation) -> str:
         sign = {"LOST": "…", "DEFINES": ":="}.get(equation.sign.kind, "=")

@@ -7,7 +7,7 @@ from derivations import functions as fn
 from derivations import notation as notes
 from derivations.expressions import SCALAR, Dim, Expr, Identity, Named, Shape, Symbol, shape_text
 from derivations.reader.meanings import MATRIX_SHAPES, SQUARE_SHAPES, VECTOR_SHAPES, Entry, Letter
-from derivations.reader.names import Name, shown
+from derivations.reader.names import Name, shown, typeset
 from derivations.reader.reading import Reading
 from derivations.reader.spellings import HAT
 from derivations.statements import Equal, Invertible, Statement, Triangular, assume
@@ -88,7 +88,7 @@ def symbol(key: str, letter: Letter, line: int | None, reading: Reading) -> Expr
     is_matrix = name in reading.scope.matrices
     shapes = [shape for shape in letter.shapes if not (is_matrix and 1 in shape)]
     rows, columns = reading.pick(key, shapes or letter.shapes)
-    result = Symbol(name, rows, columns, random=letter.random and columns == 1)
+    result = Symbol(name, rows, columns, random=letter.random and columns == 1, latex=typeset(name))
     reading.shapes[name] = result.shape
     if len(letter.shapes) > 1 or (line is None and not letter.properties):
         kind = "random" if result.random else "fixed"

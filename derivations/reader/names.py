@@ -107,3 +107,8 @@ def shown(name: object) -> str:
     return unicodedata.normalize(
         "NFC", str(name).removesuffix("()").replace("··", "ij").replace("·", "i")
     )
+
+
+def typeset(name: str) -> str:
+    """h_ii as h_{ii}."""
+    return re.sub(r"([_^])([^_^]+)", r"\1{\2}", name)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from derivations.reader.chains import Equation
 from derivations.reader.cues import MOMENTS
 from derivations.reader.macros import pieces
-from derivations.reader.names import name_in
+from derivations.reader.names import name_in, typeset
 from derivations.reader.scope import Doubt, Scope
 from derivations.reader.sentences import Sentence
 from derivations.reader.tokens import Token, tokenize
@@ -99,4 +99,4 @@ def _tokens_at(mark: str, sentence: Sentence) -> Tokens:
 
 
 def _tokens(written: str) -> Tokens:
-    return tokenize(pieces(re.sub(r"([_^])(.+)", r"\1{\2}", written)))
+    return tokenize(pieces(typeset(written)))

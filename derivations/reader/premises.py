@@ -15,6 +15,7 @@ from derivations.expressions import (
     substitute,
 )
 from derivations.functions import diagonal
+from derivations.partitions import Selector
 from derivations.reader.arithmetic import ZERO
 from derivations.reader.cues import COLUMN_SUMS, EVERYTHING, GRAM, MEANS, MOMENTS
 from derivations.reader.letters import COPY, PART_OF_X
@@ -34,9 +35,6 @@ _SIMPLE_MODEL = assume(
     Equal(notes.y, INTERCEPT * notes.ones + SLOPE * PREDICTOR + notes.eps),
 )
 _PI_POSITIVE = assume("π > 0", PI > 0)
-_IN_WORDS = {
-    notes.INT: Formula(notes.INT.meaning, r"\text{the first column of } X \text{ is all ones}")
-}
 _SHAPES = Premise(
     "shapes",
     Formula(
@@ -177,7 +175,10 @@ def _separate_copies(statement: Equal, reading: Reading) -> Iterator[Assumption]
 
 
 def premise_of(assumption: Assumption, reading: Reading) -> Premise:
-    statement = _IN_WORDS.get(assumption) or Formula(text(assumption), latex(assumption))
+    statement = Formula(text(assumption), latex(assumption))
+    selects = any(isinstance(node, Selector | Unit) for node in assumption.nodes)
+    if selects and assumption.meaning:  # its formula would be in symbols of our own
+        statement = Formula(assumption.meaning, rf"\text{{{assumption.meaning}}}")
     return Premise(assumption.name, statement, reading.lines.get(assumption.name))
 
 

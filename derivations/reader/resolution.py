@@ -13,7 +13,7 @@ from derivations.expressions import Dim, Expr, Identity, Named, Ones, Unit, requ
 from derivations.reader import blocks, letters
 from derivations.reader.errors import NotRead
 from derivations.reader.meanings import Defined, Entry, Fixed, Letter, Part
-from derivations.reader.names import Name, shown
+from derivations.reader.names import Name, shown, typeset
 from derivations.reader.reading import Reading
 from derivations.reader.spellings import BAR
 from derivations.reader.tokens import Token
@@ -63,7 +63,7 @@ class Resolver:
         if self._means_square(name, is_even=bool(is_even)):
             value = self.value(square)
             if not is_even:
-                return Named(shown(name), fn.sqrt(value)), rest
+                return _named(name, fn.sqrt(value)), rest
             return (value if rest[0].text == "2" else value ** (int(rest[0].text) // 2)), rest[1:]
         return self._plain(name, token, rest), rest
 
@@ -143,8 +143,8 @@ class Resolver:
             case Letter() as letter:
                 return letters.symbol(name.key, letter, entry.line, self.reading)
             case Part() as part:
-                return Named(
-                    shown(name), blocks.part_of(self.value(Name(part.whole)), part, self.reading)
+                return _named(
+                    name, blocks.part_of(self.value(Name(part.whole)), part, self.reading)
                 )
             case Defined() as definition:
                 return self._written_out(name, definition, arguments)
@@ -167,7 +167,7 @@ class Resolver:
         body = inside.expression(definition.body)
         if not arguments and name.indices == definition.name.indices and not self.indices:
             self.reading.bodies[name.key] = body
-        return Named(shown(name.key if name.arguments and not arguments else name), body)
+        return _named(name.key if name.arguments and not arguments else name, body)
 
     def _identity(self, token: Token, label: str) -> Expr:
         if label:
@@ -193,7 +193,7 @@ class Resolver:
         if whole.shape != ("n", 1) and self.knows(name.letter.removesuffix(BAR)):
             raise NotRead(f"hatlab does not know what {shown(name)} is: define it")
         require_shape(whole, ("n", 1), "a mean")
-        mean = Named(shown(name), Ones("n").T @ whole / notes.n)
+        mean = _named(name, Ones("n").T @ whole / notes.n)
         is_repeated = self.forks(written)  # as in y − ȳ
         return mean * Ones("n") if is_repeated else mean
 
@@ -211,6 +211,10 @@ class Resolver:
             return None
         whole = whole.T if whole.shape[0] == 1 else whole
         return fn.entry(whole, *map(self.unit, positions, dims))
+
+
+def _named(name: Name | str, body: Expr) -> Named:
+    return Named(shown(name), body, typeset(shown(name)))
 
 
 def _states_shape(script: Token) -> bool:

@@ -112,3 +112,10 @@ def test_text_from_a_document_stays_text():
     assert "<script" not in result.page()
     assert 'href="javascript' not in result.page()
     assert "\x1b" not in repr(result)
+
+
+def test_a_matrix_and_a_double_subscript_are_typeset_as_written():
+    matrix = r"\begin{pmatrix} H & X \\ X' & I \end{pmatrix}"
+    definition, slip = hatlab.check(f"Let $B = {matrix}$. Then $h_{{ii}} = 2h_{{ii}}$.").steps
+    assert definition.text == f"B = {matrix}"
+    assert slip.counterexample.sides[0].name.latex == "h_{ii}"
