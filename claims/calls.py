@@ -91,7 +91,7 @@ def returns(result: Expr, formula: Expr) -> Equal:
 
 
 def reports(
-    name: str, quantity: Callable[..., Any], formula: Expr, *arguments: Argument, like: str = ""
+    name: str, quantity: Callable[..., Any], formula: Expr, *arguments: Argument, **tolerance: Any
 ) -> Equal:
     """The statement that `quantity(fit, *arguments)`, of the reference's fit, is this formula."""
 
@@ -100,7 +100,7 @@ def reports(
 
     rows, cols = formula.shape
     result = computed(
-        rf"\text{{{name}}}", of_fit, X, y, *arguments, rows=rows, cols=cols, like=like
+        rf"\text{{{name}}}", of_fit, X, y, *arguments, rows=rows, cols=cols, **tolerance
     )
     return Equal(result, from_scratch(formula))
 

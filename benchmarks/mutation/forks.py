@@ -24,7 +24,7 @@ from benchmarks.mutation.suites import Checks, Survey
 from benchmarks.mutation.targets import PACKAGE, ROOT
 
 SPARE_MEMORY = 2 * 10**9
-SPARE_SECONDS, SLOWDOWN = 1, 5  # In processor time, so a busy machine kills no mutant.
+IMPORT_SECONDS, SLOWDOWN = 30, 5  # In processor time, so a busy machine kills no mutant.
 IMPORT, OUT_OF_TIME = "importing", " (out of time)"
 _ASKED_AGAIN = ("reference_impl", "simulations", "claims", "grading", "hatlab", "tests")
 
@@ -70,7 +70,7 @@ def killer_on_import(code: CodeType, suite: str, plan: Plan) -> str:
 
     def attempt(report: TextIO) -> None:
         _confine()
-        _begin(IMPORT, 5, report)
+        _begin(IMPORT, IMPORT_SECONDS, report)
         for name in [suite, *_dependent_modules()]:
             del sys.modules[name]
         _caches.cache_clear()
@@ -139,13 +139,13 @@ def _confine() -> None:
 
 def _begin(name: str, seconds: float, report: TextIO) -> None:
     print(name, file=report)
-    signal.setitimer(signal.ITIMER_PROF, SPARE_SECONDS + SLOWDOWN * seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
 def _run(checks: Checks, plan: Plan, report: TextIO) -> None:
     for name, survey in plan.items():
         check = checks[name]
-        _begin(name, survey.seconds, report)
+        _begin(name, survey.patience + SLOWDOWN * survey.seconds, report)
         if not check.passes(survey):
             os._exit(1)
     os._exit(0)

@@ -34,6 +34,7 @@ from claims.runner import Runner, stream
 from derivations.typeset import text
 
 VALUES_KEPT = 2**13  # Of a block of responses.
+PATIENCE = 1  # Second: the designs are small.
 UNSEEN_BY_SIMULATION = 1e-6
 
 
@@ -74,7 +75,7 @@ class Piece:
                 return None
         seconds = time.process_time() - start
         calls = _varied_first([self._recorded(at, each) for (at, _), each in asked.items()])
-        return Survey(frozenset().union(*(each.lines for each in calls)), seconds, calls)
+        return Survey(frozenset().union(*(each.lines for each in calls)), seconds, PATIENCE, calls)
 
     def passes(self, survey: Survey) -> bool:
         return all(map(self._answers_alike, survey.calls)) or self._holds()

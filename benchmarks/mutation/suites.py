@@ -16,6 +16,8 @@ class Survey:
 
     lines: Lines
     seconds: float
+    patience: float
+    """Seconds that a mutant may take, beyond a multiple of `seconds`."""
     calls: tuple[Any, ...] = ()
     """Recordings, each with its `lines` and `seconds`. The most varied come first."""
 

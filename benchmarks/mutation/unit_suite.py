@@ -15,6 +15,7 @@ from benchmarks.mutation.targets import ROOT, digest
 from benchmarks.mutation.tracing import lines_run
 
 OPTIONS = ["-qq", "-s", "--tb=no", "--no-summary", "--assert=plain", "-p", "no:cacheprovider"]
+PATIENCE = 15  # Seconds: on a large test, a mutant may be far slower and yet right.
 _source = cache(inspect.getsource)
 
 
@@ -30,7 +31,8 @@ class Test:
         start = time.process_time()
         with lines_run() as lines:
             passed = self._passes()
-        return Survey(frozenset(lines), time.process_time() - start) if passed else None
+        seconds = time.process_time() - start
+        return Survey(frozenset(lines), seconds, PATIENCE) if passed else None
 
     def passes(self, survey: Survey) -> bool:
         return self._passes()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from claims.evidence.tolerance import geometry
+from claims.evidence.tolerance import EPSILON, geometry
 from claims.implementation import Array
 
 Generator = np.random.Generator
@@ -20,6 +20,8 @@ WORST_SCALED_CONDITION = 1e6
 WORST_MILD_CONDITION = 100
 LEAST_RESIDUAL_SHARE = 1e-4
 HIGHEST_LEVERAGE = 1 - 1e-5
+NEAR_LEVERAGE_ONE = EPSILON / (1 - HIGHEST_LEVERAGE)
+"""The relative accuracy of what divides by 1 − hᵢᵢ."""
 
 
 def ordinary(rng: Generator, *shape: int) -> Array:

@@ -31,6 +31,11 @@ class Geometry:
     root_of_diagonal: Array
     """√Cⱼⱼ, as a column."""
 
+    @property
+    def room(self) -> Array:
+        """1 − hᵢᵢ, as a column."""
+        return np.asarray(1 - np.square(self.basis).sum(axis=1, keepdims=True)).clip(min=EPSILON)
+
 
 def geometry(X: Array) -> Geometry:
     return _geometry(X.tobytes(), X.shape)
@@ -78,15 +83,16 @@ def _scale(call: Call, design: Geometry, y: Array, value: Array) -> Array:
             return length**2
         case "covariance":
             return np.asarray(length**2 * design.root_of_diagonal * design.root_of_diagonal.T)
+        case "robust_se":  # HC3 divides a residual, and so its rounding, by 1 − hᵢᵢ.
+            return np.asarray(length * design.root_of_diagonal / design.room.min())
     # The rest divide by s, or multiply by it, and SSE is what is left of y'y after cancelling.
     residuals = y - design.basis @ (design.basis.T @ y)
     cancellation = length**2 / max(residuals @ residuals, EPSILON * length**2, EPSILON**2)
     match call.like or call.function:
-        case "standard_errors" | "robust_se" | "gls_standard_errors":
+        case "standard_errors" | "gls_standard_errors":
             return np.asarray(cancellation * np.abs(value))
         case "conf_int":
             return np.asarray(cancellation * np.abs(value).max(axis=1, keepdims=True))
         case "studentized_residuals" | "cooks_distance":
-            room = 1 - np.square(design.basis).sum(axis=1, keepdims=True)
-            return np.asarray(cancellation * (1 + np.abs(value)) / np.maximum(room, EPSILON))
+            return np.asarray(cancellation * (1 + np.abs(value)) / design.room)
     return np.asarray(cancellation * (1 + np.abs(value).max()))

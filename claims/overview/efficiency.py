@@ -6,7 +6,7 @@ import reference_impl as reference
 from claims.calls import call, computed, coverage, from_scratch, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
-from claims.evidence.samples import Sample
+from claims.evidence.samples import NEAR_LEVERAGE_ONE, Sample
 from claims.implementation import Array
 from claims.scenes import BLANK, SKEWED, SMALL_X, UNEQUAL, Scene, Sigma, Sweep
 from claims.vocabulary import (
@@ -190,13 +190,20 @@ hc_standard_errors = Claim(
         ),
         Property(
             states=[
-                reports("covariance", lambda fit: hc2(fit).covariance, V_robust),
+                reports(
+                    "covariance",
+                    lambda fit: hc2(fit).covariance,
+                    V_robust,
+                    like="covariance",
+                    accuracy=NEAR_LEVERAGE_ONE,
+                ),
                 reports(
                     "error of a fitted value",
                     lambda fit, row: hc2(fit).standard_error(fit.design.X)[row],
                     sqrt((X @ V_robust @ X.T)[i, i]),
                     i,
                     like="fitted_values",
+                    accuracy=NEAR_LEVERAGE_ONE,
                 ),
             ],
             control=Control(

@@ -8,7 +8,7 @@ import reference_impl as reference
 from claims.calls import Where, call, computed, from_scratch
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.evidence.evaluation import Values
-from claims.evidence.samples import Sample
+from claims.evidence.samples import NEAR_LEVERAGE_ONE, Sample
 from claims.implementation import Array
 from claims.overview.diagnostics import x_i
 from derivations.expressions import Named, Symbol
@@ -79,7 +79,12 @@ def weightless(design: Design, y: Array, row: int) -> Array:
 
 s2_without = Named("s²₍ᵢ₎", (SSE - e[i] ** 2 / (1 - h_ii)) / (nu - 1), r"\hat\sigma^2_{(i)}")
 t_i = computed(
-    "t_i", lambda design, y, row: reference.externally_studentized(design.fit(y))[row], X, y, i
+    "t_i",
+    lambda design, y, row: reference.externally_studentized(design.fit(y))[row],
+    X,
+    y,
+    i,
+    accuracy=NEAR_LEVERAGE_ONE,
 )
 se_weightless = computed(
     r"\text{SE at weight }0", weightless, X, y, i, rows="k", like="standard_errors"
