@@ -34,7 +34,7 @@ _CUES = {
     ),
     Cue.MENTION: _words(
         r"(?:not (?:\w+ )?(?:true|the case|follow|hold|have|imply|mean|say|write|conclude)"
-        r"|believes?|pretends?|thinks|wrote"
+        r"|believes?|pretends?|thinks|thought|wrote|claimed"
         r"|false|wrong|incorrect|tempt(?:ing|ed) to \w+"
         r"|mistake|whether|disprove|is it true|cannot \w+)"
         rf"(?: (?:is|to|that|write|claim|say|think|in general))*{_NEXT}"
@@ -122,7 +122,7 @@ _SETTINGS = {  # words: (the names in doubt, the standard assumption that is sus
     r"unit variances?|standard normal(?! distribution)|variance (?:of )?one": (f"{MOMENTS} σ²", ""),
     r"(?:doubl|halv|duplicat|overwrit)\w+ (?:\w+ )?(?:⟨[Xxy]⟩|[Xxy]|data|response|rows?)"
     r"|after (?:doubl|halv|rescal)ing"
-    r"|(?:data|observations?|rows?) (?:\w+ ){0,2}twice": (EVERYTHING, ""),
+    r"|(?:data|observations?|rows?|appears?|entered|counted) (?:\w+ ){0,2}twice": (EVERYTHING, ""),
     r"eigen\w+": ("λ", ""),
     r"(?:unit|basis|coordinate) vectors?": ("e", ""),
 }

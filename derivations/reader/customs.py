@@ -8,19 +8,23 @@ from derivations.expressions import Shape
 from derivations.reader.chains import Equation
 from derivations.reader.letters import guess
 from derivations.reader.meanings import Letter, standard
+from derivations.reader.models import one_sample
 from derivations.reader.names import Name
 from derivations.reader.scope import Scope
 
 _MULTIPLE = frozenset({"X", "β", "β̂", "β_2", "β̂_2", "β_j", "β̂_j"})  # no part of simple regression
 
 
-def take_note(equation: Equation, scope: Scope) -> None:
+def take_note(equation: Equation, scope: Scope, line: int) -> None:
     labels = equation.labelled_names
     if {"ε", "ε_i"} & labels and "e" not in scope.names:  # e cannot be the error as well
         scope.names["e"] = replace(standard()["e"], doubt="")
     for key, shapes in _letters_of_a_constraint(equation, scope):
         if scope.lookup(key) is standard()[key]:
             scope.define(key, replace(guess(Name(key), is_vector=True), meaning=Letter(shapes)))
+    for sample in ("1", "2", "A", "B"):  # X₁′y₁ speaks of one of two samples
+        if {f"X_{sample}", f"y_{sample}"} <= labels and scope.lookup(f"y_{sample}") is None:
+            one_sample(sample, scope, line, doubt=f"y_{sample} is not declared: give its model")
     scope.here.simple |= _shows_simple_regression(equation, scope)
 
 

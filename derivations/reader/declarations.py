@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derivations import notation as notes
-from derivations.expressions import SCALAR, Dim, Named, Shape, Size
-from derivations.reader.cues import EVERYTHING
+from derivations.expressions import SCALAR, Shape
+from derivations.reader import sizes
 from derivations.reader.errors import NotRead
 from derivations.reader.letters import SQUARE_PROPERTIES, usual_shapes
 from derivations.reader.meanings import (
@@ -23,10 +23,10 @@ from derivations.reader.meanings import (
     Part,
     Unreadable,
     descriptions,
+    simple_regression,
 )
 from derivations.reader.names import Name, formula, shown
-from derivations.reader.reading import Reading, size_key
-from derivations.reader.scope import Doubt, Scope
+from derivations.reader.scope import Scope
 
 _PROPERTY_WORDS = {
     r"skew[- ]symmetric|anti-?symmetric": ("skew-symmetric",),
@@ -52,7 +52,9 @@ _NO_RESTRICTION = re.compile(
     r"\b(?:not (?:\w+ )?in|outside(?: of)?) the [\w ]*(?:space|span) of ⟨X⟩|\bin (?=⟪)"
     r"|\(?\b(?:not necessarily|need not be|possibly|not) [\w-]+(?: definite)?\)?"
 )
-_DIAGONAL_ENTRIES = re.compile(r"(?:(?<=entries )|(?<=elements ))⟨(\w)(²?)_[ij]⟩")
+_DIAGONAL_ENTRIES = re.compile(
+    r"(?:(?<=entries )|(?<=elements ))⟨(\w)(²?)_[ij1]⟩(?:[ ,]|⟬\d+⟭|⟨\1²?_\w+⟩)*"
+)
 _SHAPE = re.compile(r"⟪([^|]*)\|([^⟫]*)⟫")
 _NOUNS = (
     r"matri(?:x|ces)|vectors?|scalars?|numbers?|variables?"
@@ -101,11 +103,6 @@ _QUALIFIER = re.compile(
     r" (?:in|of|whose|that|which|having|orthogonal|lying|with(?! ⟦| mean))\b"
     r"(?:(?! and \w* ?⟨)[^,.;⟦])*"
 )
-_COUNTS_COLUMNS = re.compile(
-    r"(?<![^X]⟩ has )(?<!first )(?<!last )(?<!⟩ and )"
-    r"⟨([pkKd])⟩ (?:(?:is|be|denotes?) the number of )?"
-    r"(?:(?:linearly )?independent )?(?:columns|parameters|(?:regression )?coefficients)"
-)
 _MODEL_NAMES = frozenset(
     {"X", "y", "Y", "β", "ε", "σ", "σ²", "n", "p", "I", "x_0", "ε_0", "i", "j"}
 )
@@ -121,8 +118,7 @@ class Declaration:
 
 def declare(text: str, scope: Scope, line: int) -> str:
     """Enter a sentence's declarations in the scope; return the text without those understood."""
-    if match := _COUNTS_COLUMNS.search(text):
-        count_columns(match[1], scope, line)
+    sizes.take_note(text, scope, line)
     rest = list(text)
     for declaration in sorted(_declarations(text), key=lambda each: each.name not in _MODEL_NAMES):
         if _declare(declaration, scope, line):
@@ -161,7 +157,12 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
     name, words = declaration.name, declaration.words
     is_other = (name in "ij" and "of ones" in words) or (name == "Y" and _is_oblong(words))
     if name in _MODEL_NAMES and not is_other:
-        return _describe_model(name, words, scope, line)
+        if shape := _SHAPE.search(words):
+            sizes.of_the_model(name, (shape[1], shape[2]), scope, line)
+        return False
+    if name.startswith("S_") and name in simple_regression() and scope.lookup(name) is None:
+        scope.here.simple = True
+        return False
     known = scope.lookup(name)
     if known and isinstance(known.meaning, Part):
         return False
@@ -175,7 +176,8 @@ def _declare(declaration: Declaration, scope: Scope, line: int) -> bool:
             scope.define(name, Entry(meaning, "document", line))
         return True
     is_general = _SAYS_SOMETHING.search(words)
-    is_new = is_general and declaration.introduces and not words.startswith("the ")
+    is_penalty = name == "k" and "penalty" in words
+    is_new = is_general and (declaration.introduces or is_penalty) and not words.startswith("the ")
     is_new = is_new or ((is_open or is_other) and _is_oblong(words))  # as no customary matrix is
     if known is None or is_own_letter or (is_new and not _defined_here(known, line)):
         is_described = is_general or is_own_letter or declaration.introduces
@@ -220,7 +222,7 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
         properties = properties - {"orthogonal"} | {"of orthonormal columns"}
     if "part of X" in properties and len(shapes) > 1:
         count = re.search(r"⟨([a-mo-z])⟩", words)
-        shapes = (("n", _dimension(count[1] if count else "q", scope)),)
+        shapes = (("n", sizes.dimension(count[1] if count else "q", scope)),)
     if "diagonal" in properties and shapes[0][0] != shapes[0][1]:
         properties, unknown = properties - {"diagonal"}, "diagonal"
     if unknown:
@@ -287,7 +289,7 @@ def _properties(words: str) -> tuple[set[str], str]:
 def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
     if match := _SHAPE.search(words):
         try:
-            return ((_dimension(match[1], scope), _dimension(match[2], scope)),)
+            return ((sizes.dimension(match[1], scope), sizes.dimension(match[2], scope)),)
         except NotRead:
             return ()
     if "vector" in words:
@@ -297,42 +299,6 @@ def _shapes(words: str, scope: Scope) -> tuple[Shape, ...]:
     if "matri" in words:
         return MATRIX_SHAPES
     return (SCALAR,) if re.search(r"scalar|number|random variable|constants?$", words) else ()
-
-
-def _dimension(written: str, scope: Scope) -> Dim:
-    for term in re.findall(r"[A-Za-z]\d?", written.replace("_", "")):
-        known = scope.lookup(size_key(term))
-        if known is None or (known.origin == "customary" and isinstance(known.meaning, Defined)):
-            scope.names[size_key(term)] = Entry(Fixed(Size(term)), "document")
-    dim = Reading(scope).dimension(written)
-    scope.add_sizes(dim)
-    return dim
-
-
-def _describe_model(name: str, words: str, scope: Scope, line: int) -> bool:
-    """Of the model's own letters, only the way of counting rows and columns can be declared."""
-    match = _SHAPE.search(words)
-    if match and name == "X" and match[2] in ("n", "N"):  # one example to a column
-        scope.define("X", Entry(Unreadable(), "document", line), lasting=True)
-    elif match and name == "X":
-        if match[1].isalpha():
-            scope.names[match[1]] = Entry(Fixed(notes.n), "document", line)
-        count_columns(match[2], scope, line)
-    elif match and name == "β":
-        count_columns(match[1], scope, line)
-    return False
-
-
-def count_columns(written: str, scope: Scope, line: int) -> None:
-    """Record that X has `written` columns, such as p or k+1."""
-    match = re.fullmatch(r"([A-Za-mo-z])(\+1)?", written)
-    if match is None:
-        reason = f"X is said to have {written} columns, which hatlab does not model"
-        scope.doubt(Doubt(reason, frozenset({EVERYTHING}), is_setting=True))
-        return
-    count = Named(match[1], notes.k - 1) if match[2] else notes.k
-    scope.names[match[1]] = Entry(Fixed(count), "document", line)
-    scope.settled.add("columns")
 
 
 def make_random(name: str, scope: Scope, line: int) -> None:

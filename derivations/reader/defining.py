@@ -269,7 +269,7 @@ def _free_parameters(name: Name, scope: Scope, line: int) -> None:
     for argument in name.arguments if name.takes_parameters else ():
         entry = scope.lookup(argument)
         if argument in ("b", "θ", "w") and (entry is None or entry.origin == "customary"):
-            shapes = tuple((size, 1) for size in ("k", *scope.sizes) if size != "n")
+            shapes = tuple((size, 1) for size in ("k", *reversed(scope.sizes)))
             scope.define(argument, Entry(Letter(tuple(dict.fromkeys(shapes))), "document", line))
 
 

@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from derivations.expressions import Shape
-from derivations.reader.declarations import count_columns
 from derivations.reader.judging import Outcome
 from derivations.reader.links import Link
 from derivations.reader.meanings import MATRIX_SHAPES, Defined, Entry, Letter
 from derivations.reader.names import Name
 from derivations.reader.scope import Scope
+from derivations.reader.sizes import count_columns
 
 _TALL: Shape = ("n", "k")
 _SQUARE: Shape = ("k", "k")

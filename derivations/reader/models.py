@@ -30,6 +30,7 @@ _IN_BLOCKS = re.compile(rf"[yY] = (X_(\d)) β_\2 (X_(\d)) β_\4 {_ERROR}")
 _THROUGH_ORIGIN = re.compile(rf"[yY]_i = (?:β(?:_1)? [xX]_i|(x_i β)) ({_ERROR})_i")
 _MEAN = re.compile(rf"[yY]_i = ([μθα]) ({_ERROR})_i")
 _ONE_SAMPLE = re.compile(r"[yY]_([\djgs]) = X_\1 β ε_\1")
+_OWN_VARIANCES = re.compile(r"\berrors?\b[^.;]* variances? ⟨(\w)(²?)_i⟩")
 _COUNT = r"⟨([a-zK](?:_\d)?)⟩"
 
 
@@ -43,12 +44,15 @@ def recognise(link: Link) -> Outcome | None:
     if labels := _entries_listed(link):
         scope.here.simple |= labels == ["0", "1"] and link.left.written[0][0] == "β"
         return Outcome("given", "lists the entries")
-    if (entry := _own_variance(link)) and scope.lookup("Ω") is None:
-        return _unequal_variances(entry, link)
+    if (entry := _own_variance(link)) and _unequal_variances(entry, scope, link.line):
+        return Outcome("given", "replaces the standard assumption A2, for uncorrelated errors")
     if match := _IN_BLOCKS.fullmatch(spelled):
         _partition([Name("X", match[2]), Name("X", match[4])], link)
     elif match := _ONE_SAMPLE.fullmatch(spelled):
-        samples = [_one_sample(label, link) for label in (match[1] if match[1].isdigit() else "12")]
+        samples = [
+            one_sample(label, scope, link.line)
+            for label in (match[1] if match[1].isdigit() else "12")
+        ]
         return Outcome("given", "the model of one sample") if all(samples) else None
     elif match := _THROUGH_ORIGIN.fullmatch(spelled):
         if match[1] is None or re.search(r"origin|scalar", link.sentence):
@@ -59,6 +63,12 @@ def recognise(link: Link) -> Outcome | None:
         scope.here.names |= mean_only()
         return _replace_model(rf"{match[1]} \mathbf 1", match[2], link)
     return None
+
+
+def take_note(text: str, scope: Scope, line: int) -> None:
+    """ "The errors are independent, with variances σᵢ²"."""
+    if (match := _OWN_VARIANCES.search(text)) and re.search("independent|uncorrelated", text):
+        _unequal_variances(Name(match[1], "i", squared=bool(match[2])), scope, line)
 
 
 def _spelled(tree: Tree) -> str:
@@ -91,12 +101,13 @@ def _own_variance(link: Link) -> Name | None:
     return entry if is_variance and link.left.moment_of and "ε" in link.left.names else None
 
 
-def _unequal_variances(entry: Name, link: Link) -> Outcome:
-    scope = link.scope
-    declare("Let ⟨Ω⟩ be a positive definite diagonal ⟪n|n⟫ matrix.", scope, link.line)
-    name_diagonal(entry, "Ω", scope, link.line)
-    scope.suppose(Hypothesis(formula("Var(ε)"), formula("Ω"), link.line, frozenset("Ω"), "A2"))
-    return Outcome("given", "replaces the standard assumption A2, for uncorrelated errors")
+def _unequal_variances(entry: Name, scope: Scope, line: int) -> bool:
+    if scope.lookup("Ω") or scope.lookup(entry.key):
+        return False
+    declare("Let ⟨Ω⟩ be a positive definite diagonal ⟪n|n⟫ matrix.", scope, line)
+    name_diagonal(entry, "Ω", scope, line)
+    scope.suppose(Hypothesis(formula("Var(ε)"), formula("Ω"), line, frozenset("Ω"), "A2"))
+    return True
 
 
 def _replace_model(mean: str, error: str, link: Link) -> Outcome:
@@ -113,19 +124,22 @@ def name_error(letter: str, link: Link) -> None:
         link.scope.define(letter, Entry(meaning, "document", link.line))
 
 
-def _one_sample(label: str, link: Link) -> bool:
-    scope, design = link.scope, link.scope.lookup(f"X_{label}")
+def one_sample(label: str, scope: Scope, line: int, *, doubt: str = "") -> bool:
+    """y₁ = X₁β + ε₁, with a design and errors of its own."""
+    design = scope.lookup(f"X_{label}")
     if design and not isinstance(design.meaning, Letter):
         return False
-    model = rf"X_{label}\beta + \varepsilon_{label}"
     rows = _declared_size(design, axis=0) or _new_size(f"n{label}", scope)
+    model = rf"X_{{{label}}}\beta + \varepsilon_{{{label}}}"
+    response = Defined(Name("y", label), formula(model), f"y_{{{label}}} = {model}")
     meanings: dict[str, Letter | Defined] = {
         "X": Letter(((rows, "k"),), frozenset({"of full column rank"})),
         "ε": Letter(((rows, 1),), frozenset({COPY}), random=True),
-        link.left.written[0]: Defined(Name("y", label), formula(model), f"y_{label} = {model}"),
+        "y": response,
+        "Y": response,
     }
     for letter, meaning in meanings.items():
-        scope.define(f"{letter}_{label}", Entry(meaning, "document", link.line))
+        scope.define(f"{letter}_{label}", Entry(meaning, "document", line, doubt))
     return True
 
 

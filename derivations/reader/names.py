@@ -14,6 +14,7 @@ from derivations.reader.tokens import Token, tokenize
 INDEX_LETTERS = "ijlt"
 _INDICES = re.compile(rf"[{INDEX_LETTERS}k]{{1,2}}")
 _PARAMETERS = re.compile(r"(?:[a-xzαβγηθλμρτ]|σ²?)[\u0302\u0303]?(?:_\d|\^\*)?|y")
+_BARE = ("NAME", "NUMBER", "OPERATOR")  # which braces only style, as in {\rm var}
 _SAME_LABEL = {"ML": "MLE", "LS": "OLS", "mle": "MLE", "ml": "MLE", "ols": "OLS", "ls": "OLS"}
 
 
@@ -67,7 +68,7 @@ def peeled(tree: Tree) -> tuple[Tree, list[Token]]:
 
 
 def _is_braced_name(tree: Tree) -> bool:
-    return tree.kind == "braced" and peeled(tree.children[0])[0].kind in ("NAME", "NUMBER")
+    return tree.kind == "braced" and peeled(tree.children[0])[0].kind in _BARE
 
 
 def arguments_of(bracket: Tree) -> tuple[Tree, ...]:

@@ -21,6 +21,7 @@ _NAMED = re.compile(
     r"(?:matrix|vector|projection|projector|estimator) |(?<!is ))"
     r"(?P<body>⟬\d+⟭)(?= ?(?:[.,;]|and|$))"
 )
+_CALLED = re.compile(r"(?:^|⟦(\d+)⟧ )(?:We c|C)all (?:this|it|that)(?: \w+)? ⟨([^⟩]+)⟩ ?[.,;]")
 _WITH_MOMENTS = re.compile(
     r"⟨(?P<subject>[^⟩]+)⟩[^⟨.]*? (?:with|has|having) mean(?: vector)? (?P<E>[⟨⟬][^⟩⟭]+[⟩⟭]|zero)"
     r"(?:,? and (?:variance-)?(?:co)?variance(?: matrix)? (?:positive )?(?P<Var>[⟨⟬][^⟩⟭]+[⟩⟭]))?"
@@ -33,12 +34,17 @@ _ROW_OF_X = re.compile(r"(⟬\d+⟭) (?:is|be|denotes?|for) [^.;⟬]{0,20}\brow\
 _RESTRICTIONS = frozenset({r"\in", r"\perp", r"\subset", r"\subseteq", "∈", "⊥"})
 
 
-def definitions(sentence: Sentence, scope: Scope, line: int) -> Iterator[Equation]:
+def definitions(
+    sentence: Sentence, previous: Tokens, scope: Scope, line: int
+) -> Iterator[Equation]:
     """ "P denotes the projection X(X'X)⁻¹X'" says "let P = ..."."""
     for match in _NAMED.finditer(sentence.text):
         known, body = scope.lookup(match["name"]), _tokens_at(match["body"], sentence)
         if known is None or known.origin == "customary" or known.line == line:
             yield Equation(_tokens(match["name"]), replace(body[0], kind="DEFINES"), body)
+    for match in _CALLED.finditer(sentence.text):
+        if body := sentence.chains[int(match[1])].sides[-1] if match[1] else previous:
+            yield Equation(_tokens(match[2]), replace(body[0], kind="DEFINES"), body)
 
 
 def suppositions(sentence: Sentence, scope: Scope, line: int) -> Iterator[Equation]:

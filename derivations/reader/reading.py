@@ -90,7 +90,8 @@ class Reading:
             self.used[size_key(term)] = entry
             return entry.meaning.expr
         self.doubts.append(f"the size {term} is not declared")
-        return Size(self.pick(f"size {term}", (term, "n", "k")))
+        self.bound[size_key(term)] = Size(self.pick(f"size {term}", (term, "n", "k")))
+        return self.bound[size_key(term)]
 
 
 def size_key(term: str) -> str:

@@ -27,7 +27,11 @@ def verdict_on(link: Link, *, follows_derivative: bool) -> Outcome:
     remark = link.scope.remark_on(
         sorted({*outcome.names, *link.names, *link.left.written, *link.right.written})
     )
-    return outcome.excused(remark) if remark else outcome
+    if not remark:
+        return outcome
+    if set(link.left.written) == {"X"} and _may_spell_out_words(link):
+        return _taken_as_condition(link, outcome.excused(remark).message)
+    return outcome.excused(remark)
 
 
 def _in_its_role(link: Link, *, follows_derivative: bool) -> Outcome:

@@ -200,4 +200,4 @@ def _with_typed_declarations(text: str) -> str:
     text = _TYPED_NAME.sub(lambda match: f"⟨{match[0]}⟩", text)
     text = re.sub(r"⟨(\w(?:\+1)?)⟩ ?-(?:dimensional )?(?=(?:\w+ )?vector)", r"⟪\1|1⟫ ", text)
     text = re.sub(r"vector( ⟨[^⟩]+⟩)? of length ⟨(\w(?:\+1)?)⟩", r"⟪\2|1⟫ vector\1", text)
-    return re.sub(r"((?:⟨[^⟩]*⟩ , ){1,5})(⟪[^⟫]*⟫ )", r"\2\1", text)
+    return re.sub(r"(?<!⟫ )((?:⟨[^⟩]*⟩ , ){1,5})(⟪[^⟫]*⟫ )", r"\2\1", text)

@@ -13,7 +13,7 @@ from derivations.reader.cues import (
     says_the_same,
     spells_out,
 )
-from derivations.reader.declarations import count_columns, declare, make_random
+from derivations.reader.declarations import declare, make_random
 from derivations.reader.judging import Outcome
 from derivations.reader.letters import usual_shapes
 from derivations.reader.links import Link
@@ -21,6 +21,7 @@ from derivations.reader.meanings import SQUARE_SHAPES, Entry, Letter
 from derivations.reader.models import name_error
 from derivations.reader.names import Name, name_of
 from derivations.reader.scope import Doubt, Hypothesis, Scope
+from derivations.reader.sizes import count_columns
 from derivations.reader.slips import pinpointed
 
 _PARAMETERS = frozenset({"β", "σ"})

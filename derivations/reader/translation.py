@@ -196,12 +196,13 @@ class Translator(Resolver):
         first = scripts[0] if scripts else token
         if token.text == "e" and first.kind == "POWER" and not first.text.isdigit():
             return fn.exp(self.expression(parse(first.inner))), scripts[1:]
-        function = Name(token.text, arguments=("β",))
-        is_function = self.knows(function.key) and function.key not in self.within
-        if (entry := self.reading.lookup(function.key)) and entry.origin == "customary":
-            is_function = is_function and token.text not in self.reading.scope.spoken_of
-        if first.kind != "SUB" and is_function and self._is_free(token.text):
-            return self.value(function), scripts  # S for S(β)
+        label = first.text if first.kind == "SUB" else ""
+        function = Name(token.text, label, arguments=("β",))
+        entry = self.reading.lookup(function.key) if function.key not in self.within else None
+        is_taken = token.text in self.reading.scope.spoken_of  # "S is a smoother" is no S(β)
+        is_function = entry and not (entry.origin == "customary" and is_taken)
+        if is_function and self._is_free(Name(token.text, label).key):
+            return self.value(function), scripts[bool(label) :]  # S for S(β)
         return self.named(token, scripts)
 
     def _is_free(self, key: str) -> bool:
@@ -220,7 +221,7 @@ class Translator(Resolver):
         if token.text == "11" and is_vector:
             return notes.ones @ notes.ones.T, rest[1:]
         if token.text == "1" and (is_vector or self.forks(token)):
-            return Ones(self.reading.dimension(label or "n")), rest
+            return Ones(self.reading.dimension(label) if label else "n"), rest
         if "." in token.text and token.text not in ("0.5", "0.25"):
             self.reading.doubts.append(f"{token.text} may have been rounded")
         return as_expr(Fraction(token.text)), scripts

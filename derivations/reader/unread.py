@@ -25,11 +25,7 @@ def outcome(equation: Equation, cue: Cue, scope: Scope, line: int) -> Outcome | 
         return Outcome("given", "a hypothesis")
     if has_dots and "β_0" in equation.labelled_names and name and name.letter in ("y", "Y"):
         return Outcome("given", "the model, term by term")
-    if (
-        name
-        and _may_be_defined(name, cue, scope)
-        and _declare_diagonal(name, equation.right, scope, line)
-    ):
+    if name and _declare_diagonal(name, equation.right, cue, scope, line):
         return Outcome("given", f"{shown(name)} is diagonal")
     if name and _may_be_defined(name, cue, scope):
         scope.define(name.key, Entry(Unreadable(), "document", line))
@@ -49,7 +45,9 @@ def _may_be_defined(name: Name, cue: Cue, scope: Scope) -> bool:
     return entry.origin == "customary" or (entry.origin == "document" and cue is not Cue.CLAIM)
 
 
-def _declare_diagonal(name: Name, right: Sequence[Token], scope: Scope, line: int) -> bool:
+def _declare_diagonal(
+    name: Name, right: Sequence[Token], cue: Cue, scope: Scope, line: int
+) -> bool:
     """W = diag(w₁, …, wₙ) has any positive entries, unless they are known quantities."""
     if not right or right[0].text != "diag" or right[-1].kind != "CLOSE":
         return False
@@ -59,7 +57,12 @@ def _declare_diagonal(name: Name, right: Sequence[Token], scope: Scope, line: in
         return False
     first = list(takewhile(lambda token: token.kind != "COMMA", inside))
     entry = name_in(first)
-    if entry and (same := _with_diagonal(entry, scope)):
+    same = _with_diagonal(entry, scope) if entry else None
+    if same and same.token.text == name.key:
+        return True
+    if not _may_be_defined(name, cue, scope):
+        return False
+    if same:
         scope.define(
             name.key, Entry(Defined(name, same, f"{name} = {same.token.text}"), "document", line)
         )

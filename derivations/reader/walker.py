@@ -4,7 +4,17 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from derivations.reader import cues, customs, factors, narration, remarks, roles, supposing, unread
+from derivations.reader import (
+    cues,
+    customs,
+    factors,
+    models,
+    narration,
+    remarks,
+    roles,
+    supposing,
+    unread,
+)
 from derivations.reader.calculus import has_derivative
 from derivations.reader.chains import EQUALITIES, Chain, Equation
 from derivations.reader.cues import Cue
@@ -73,9 +83,10 @@ class Walker:
         factorisation = self.factorisation if factors.reopen(self.factorisation, text) else None
         rest = declare(text, scope, line)
         remarks.take_note(rest, scope, line)
+        models.take_note(text, scope, line)
         if factorisation:
             factors.factorise(replace(factorisation, words=f"{factorisation.words} {text}"))
-        for definition in narration.definitions(sentence, scope, line):
+        for definition in narration.definitions(sentence, self.last_side, scope, line):
             self._step(definition, Cue.DEFINE, "", ends=(True, True))
         self._suppose(narration.suppositions(sentence, scope, line), line)
         return rest
@@ -145,7 +156,7 @@ class Walker:
 
     def _link(self, equation: Equation, cue: Cue, line: int) -> Link:
         left, right = parse(equation.left), parse(equation.right)
-        customs.take_note(equation, self.scope)
+        customs.take_note(equation, self.scope, line)
         view = View(self.scope, customs.is_simple(equation, self.scope), self.choices)
         return Link(Side(left, view), Side(right, view), cue, line, self.latex_of(equation))
 

@@ -270,6 +270,9 @@ def test_the_hint_names_the_slip(text, hint):
     U | Here $S$ is a kernel smoother, so $\mu S\mathbf 1 = \mu\mathbf 1$.
     U | The errors are an AR(1), so $Var(\varepsilon_{t-1}) = \sigma^2/(1 - \rho^2)$.
     U | "$(X'X)^{-1} = X^{-1}(X')^{-1}$ for every design." False.
+    U | Each patient appears twice, so the output has $SSE = 2\hat\varepsilon'\hat\varepsilon$.
+    U | Several scripts claimed $Var(\hat\varepsilon) = \sigma^2 I$.
+    UP | The columns are coded by their signs and $X'X = nI$. Then $\hat\beta = X'y/n$.
     UP | The columns are orthogonal, so $X'X = nI_k$. Then $\hat\beta = X'y/n$.
     U | "$Var(\hat\varepsilon) = \sigma^2 I$." False.
 """)
@@ -295,6 +298,13 @@ def test_remarks_that_may_change_the_setting(text, expected):
     GGPR | Suppose $E[\varepsilon_i^2] = \sigma_i^2$ and let $D = diag(\sigma_1^2, \dots, \sigma_n^2)$. Then $Var(X'\varepsilon) = X'DX$ and $Var(y) = D^{-1}$.
     GU   | Let $W$ be diagonal with positive entries $w_i$ and $z = W^{1/2}y$. Then $z'z = \sum_i w_i y_i^2$.
     PU   | $(Z'Z)' = Z'Z$ and $tr((Z'Z)^{-1}Z'Z) = tr((Z'Z)^{-1}ZZ')$
+    GP   | The errors are independent with variances $\sigma_i^2$. Let $\Omega = diag(\sigma_1^2, \dots, \sigma_n^2)$. Then $Var(y) = \Omega$.
+    PRN  | Here $X \in \mathbb R^{m \times n}$. So $tr(H) = n$, $tr(I - H) = m + n$ and $E(MSE) = \sigma^2$.
+    P    | Let $S_{xx}$ and $S_{xy}$ be the usual sums. Then $\hat\beta_1 = S_{xy}/S_{xx}$.
+    P    | ${\rm var}(\bar y) = \sigma^2/n$
+    GR   | Let $b_A = (X_A'X_A)^{-1}X_A'y_A$. Then $Var(b_A) = \sigma^2 X_A'X_A$.
+    PR   | We have $(I - H)^2 = I - H$. Call this matrix $G$. Then $G^2 = 2G$.
+    P    | Given $A \in \mathbb R^{m \times n}$, $c \in \mathbb R^m$, we have $c'AA'c = \|A'c\|^2$.
     P    | Let $X_0$ consist of the first $q$ columns of $X$. Then $HX_0 = X_0$.
     PR   | $\|H\|_F^2 = p + 1$ and $\|X\|_F^2 = tr(X'X)^2$
 """)
@@ -307,6 +317,7 @@ def test_blocks_and_other_models(text, expected):
     P   | $\frac{\partial}{\partial\beta_j} \|y - X\beta\|^2 = -2\sum_i x_{ij}(y_i - x_i'\beta)$
     GPR | Let $J(w) = \|Xw - y\|^2$. Then $J(0) = y'y$ and $\nabla J(0) = 2X'y$.
     GGP | Let $g(v) = \log v$ and $\hat v = SSE/n$. Then $g''(\hat v) = -n^2/SSE^2$.
+    GP  | Let $\ell_p(\sigma^2) = \log\sigma^2$. Then $\frac{d\ell_p}{d\sigma^2} = 1/\sigma^2$.
     GR  | Subject to $C\beta = d$, we get $\nabla_\lambda 2\lambda'(C\beta - d) = C\beta - d$.
 """)
 def test_derivatives(text, expected):
