@@ -109,7 +109,7 @@ def enlarged(sample: Sample) -> Values:
     copies, more = (1000 // sample.n + 1, 0) if rng.random() < 0.3 else (9, rng.integers(11, 17))
     design, response = np.tile(sample.X, (copies, 1)), np.tile(sample.y, copies)
     noise = np.abs(response).max() * ordinary(rng, len(design)) / 8
-    return {X: np.hstack([design, ordinary(rng, len(design), more)]), y: response + noise}
+    return {X: np.hstack([design, ordinary(rng, len(design), int(more))]), y: response + noise}
 
 
 gram_invertible = Claim(
