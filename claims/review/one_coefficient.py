@@ -3,7 +3,7 @@
 from claims.calls import Where, call, chance, computed, member, reports, returns
 from claims.claim import Claim, Control, Proof, Property, Study
 from claims.vocabulary import ALL_BUT_J, X_R, J, R, all_but_one, x_j, x_left
-from derivations.expressions import Named, Symbol
+from derivations.expressions import Named, Symbol, as_expr
 from derivations.functions import sqrt
 from derivations.notation import (
     A3,
@@ -46,7 +46,9 @@ T_TEST: Where = {t: member(call("t_test", X, y, j, null), 0)}
 TRUE_NULL = assume("H₀", Equal(beta[j], null), meaning="the null value is the true one")
 
 in_the_table = computed(r"\text{p}", lambda design, y: design.fit(y).p, X, y, rows="k")
-against_zero = Named("p₀", member(call("t_test", X, y, j), 1), r"\text{p-value against }0")
+against_zero = Named(
+    "p₀", member(call("t_test", X, y, j, as_expr(0)), 1), r"\text{p-value against }0"
+)
 
 
 coefficient_t = Claim(

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from claims.calls import Call, bind
 from claims.claim import Control, Proof, Property, Study
 from claims.ledger import CLAIMS
 from claims.runner import ERROR_BUDGET, Runner, risk_of_one_study
@@ -64,3 +65,10 @@ def test_a_false_claim_fails_under_every_kind_of_evidence(id):
     false = [piece.near_miss(piece.control) for piece in claim.evidence]
     result = Runner().claim(replace(claim, evidence=false))
     assert [piece.passed for piece in result.evidence] == [False] * len(false)
+
+
+def test_calls_give_every_argument_since_other_code_may_have_no_defaults():
+    bound = (bind(each, piece.outputs) for _, piece in PIECES for each in piece.states)
+    calls = {node for each in bound for node in each.nodes if isinstance(node, Call)}
+    for call in (call for call in calls if call.function in CONTRACT):
+        assert len(call.arguments) == len(CONTRACT[call.function].arguments), call.function
