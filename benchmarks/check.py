@@ -1,7 +1,7 @@
 """`hatlab check`: how much it proves, and how many slips it catches."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,8 @@ from derivations.reader.records import VERDICTS, WRONG, CheckedDocument, Step
 
 ROOT = Path(__file__).parents[1]
 NOTES = ROOT.parent / "shared" / "notes"
-HOMEWORK = ROOT / "tests" / "test_derivations" / "homework"
+HELD_OUT = ROOT / "benchmarks" / "homework"
+MARK = re.compile(r"(?:%|<!--) wrong")
 LINES_AFTER = 6  # a verdict depends on nothing beyond the end of its sentence
 SLIPS = {  # what to find in a side, and what to put in its place
     "sign": [(r"(?<=\s)\+(?=\s)", "-"), (r"(?<=\s)-(?=\s)", "+"), (r"^-", ""), (r"^(?!-)", "-")],
@@ -93,22 +94,28 @@ def _checked(text: str) -> CheckedDocument:
 
 def _homework_table() -> None:
     """Each wrong line of these documents ends with a comment that says so."""
-    total: Counter[str] = Counter()
     rows = []
-    for path in sorted(HOMEWORK.iterdir()):
-        tally = _homework_tally(path)
-        total.update(tally)
-        rows.append([path.name, *tally.values()])
-    print_table(["homework", *total], [*rows, ["all", *total.values()]])
+    for folder in sorted(path for path in HELD_OUT.iterdir() if path.is_dir()):
+        total: Counter[str] = Counter()
+        for path in sorted(folder.iterdir()):
+            total.update(_homework_tally(path))
+        rows.append([folder.name, *total.values()])
+    print_table(["homework", *total], rows)
 
 
 def _homework_tally(path: Path) -> dict[str, int]:
-    steps = hatlab.check(path).steps
-    marked = [step for step in steps if re.search(r"(%|<!--) wrong", step.source)]
-    right = Counter(step.verdict for step in steps if step not in marked)
+    wrong_lines: dict[tuple[int | None, int], set[str]] = defaultdict(set)
+    right: Counter[str] = Counter()
+    for step in hatlab.check(path).steps:
+        if MARK.search(step.source):
+            wrong_lines[step.cell, step.line].add(step.verdict)
+        else:
+            right[step.verdict] += 1
     return {
-        "wrong lines": len(re.findall(r"(?:%|<!--) wrong", path.read_text(encoding="utf-8"))),
-        "flagged": len({step.source for step in marked if step.verdict in WRONG}),
+        "documents": 1,
+        "wrong lines": len(MARK.findall(path.read_text(encoding="utf-8"))),
+        "flagged": sum(not each.isdisjoint(WRONG) for each in wrong_lines.values()),
+        "passed": sum(each <= {"proved", "given"} for each in wrong_lines.values()),
         "false alarms": right["refuted"] + right["ill-formed"],
         **{verdict: right[verdict] for verdict in VERDICTS if verdict not in WRONG},
     }
