@@ -60,7 +60,7 @@ gauss_markov = Claim(
     id="gauss-markov",
     title="The Gauss–Markov theorem",
     says="Any other linear unbiased estimator $Ly$ is least squares plus uncorrelated noise $Dy$, "
-    "so its covariance is larger. The errors need not be normal: here they are skewed.",
+    "so its covariance is larger. The errors need not be normal.",
     states=[*excess, Var(L @ y) >= Var(b)],
     given=[MODEL, RANK, SIGMA, A1, A2, UNBIASED],
     control=Control(

@@ -69,7 +69,7 @@ variance_unbiased = Claim(
     id="variance-unbiased",
     title="An unbiased estimate of the error variance",
     says=r"Dividing the residual sum of squares by $\nu = n - p - 1$ gives $\sigma^2$ on average. "
-    "The errors need not be normal: here they are skewed.",
+    "The errors need not be normal.",
     states=[Equal(E(SSE), sigma2 * nu), Equal(E(s2), sigma2)],
     given=[MODEL, RANK, DF, A1, A2],
     control=Control("The divisor is $n - p$.", Equal(E(SSE / (n - p)), sigma2)),
