@@ -1,7 +1,11 @@
-"""Synthetic homework in many styles. Each wrong line ends with a comment that says so."""
+"""Synthetic homework in many styles. Each wrong line ends with a comment that says so.
+
+The files named correct_* are right only in a setting that their prose describes.
+"""
 
 import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,10 +16,12 @@ PATHS = sorted(Path(__file__).with_name("homework").iterdir())
 MARK = re.compile(r"(?:%|<!--) wrong")
 KNOWN_MISS = "wrong, but left undecided"
 
+check = cache(hatlab.check)
+
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
 def test_the_wrong_lines_and_no_others_are_flagged(path):
-    document = hatlab.check(path).document
+    document = check(path).document
     flagged = {step.source for step in document.having("refuted", "ill-formed")}
     assert [line for line in flagged if not MARK.search(line)] == []
     text = path.read_text(encoding="utf-8")
@@ -23,7 +29,8 @@ def test_the_wrong_lines_and_no_others_are_flagged(path):
 
 
 def test_nine_in_ten_of_the_right_steps_are_proved():
-    verdicts = Counter(verdict for path in PATHS for verdict in hatlab.check(path).verdicts)
+    plain = (path for path in PATHS if not path.name.startswith("correct_"))
+    verdicts = Counter(verdict for path in plain for verdict in check(path).verdicts)
     assert verdicts["proved"] >= 9 * (verdicts["undecided"] + verdicts["not-read"])
 
 

@@ -149,7 +149,14 @@ def test_a_killed_command_resumes_to_the_same_result(stop, tmp_path):
     program = shutil.which("hatlab", path=Path(sys.executable).parent)
     command = [program, "simulate", study, "--json", "--allow-code", "--workers", "1"]
     (tmp_path / "dawdle").touch()
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job ignores SIGINT, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         while process.poll() is None and not list(tmp_path.glob("*/checkpoint-*")):
             time.sleep(0.05)
         process.send_signal(getattr(signal, stop))
