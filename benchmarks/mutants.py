@@ -83,18 +83,23 @@ class Change:
 
 def mutants(source: str) -> Iterator[Mutant]:
     """Every distinct mutant that compiles, in the order of the source."""
-    tree = ast.parse(source)
+    for change, text in distinct_changes(ast.parse(source)):
+        description = f"{_brief(change.original)} → {_brief(change.replacement)}"
+        yield Mutant(text + "\n", change.original.lineno, change.function, description)
+
+
+def distinct_changes(tree: ast.AST) -> Iterator[tuple[Change, str]]:
+    """The changes below this node that compile and differ, each with the source that it gives."""
     seen = {ast.unparse(tree)}
-    for change in changes(tree):
+    for change in _changes(tree):
         with change.made():
             text = ast.unparse(tree)
-        if text not in seen and compiles(text):
+        if text not in seen and _compiles(text):
             seen.add(text)
-            description = f"{_brief(change.original)} → {_brief(change.replacement)}"
-            yield Mutant(text + "\n", change.original.lineno, change.function, description)
+            yield change, text
 
 
-def changes(tree: ast.AST) -> Iterator[Change]:
+def _changes(tree: ast.AST) -> Iterator[Change]:
     """Every change to what lies below this node. Some repeat others, or do not compile."""
     for parent, field, index, function in list(_sites(tree, "")):
         original = getattr(parent, field) if index is None else getattr(parent, field)[index]
@@ -171,7 +176,7 @@ def _brief(node: ast.AST) -> str:
     return first_line if len(first_line) <= 70 else first_line[:69] + "…"
 
 
-def compiles(text: str) -> bool:
+def _compiles(text: str) -> bool:
     try:
         compile(text, "mutant", "exec")
     except SyntaxError:

@@ -15,7 +15,7 @@ from itertools import takewhile
 from pathlib import Path
 from types import CodeType
 
-from benchmarks.mutants import Change, changes, compiles
+from benchmarks.mutants import Change, distinct_changes
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "reference_impl"
@@ -55,7 +55,7 @@ def targets(module: str) -> Iterator[Target]:
     occurrences: Counter[str] = Counter()
     for unit, function in _units(tree.body, ""):
         source = ast.unparse(unit)
-        for change in _distinct_changes(unit):
+        for change, _ in distinct_changes(unit):
             statement = _statement_around(change, unit)
             name = f"{module}{'.' if function else ''}{function}: {_described(change, statement)}"
             occurrences[name] += 1
@@ -76,16 +76,6 @@ def _units(body: list[ast.stmt], prefix: str) -> Iterator[tuple[ast.AST, str]]:
             yield from _units(node.body, f"{prefix}{node.name}.")
         else:
             yield node, ""
-
-
-def _distinct_changes(unit: ast.AST) -> Iterator[Change]:
-    seen = {ast.unparse(unit)}
-    for change in changes(unit):
-        with change.made():
-            text = ast.unparse(unit)
-        if text not in seen and compiles(text):
-            seen.add(text)
-            yield change
 
 
 def _statement_around(change: Change, unit: ast.AST) -> ast.AST:

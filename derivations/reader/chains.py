@@ -170,15 +170,9 @@ def _units(tokens: Sequence[Token]) -> list[Sequence[Token]]:
 
 def _in_one_line(group: Sequence[Token]) -> list[Token]:
     """The dots or the colon of [A ⋮ B] stand between blocks, as a bar would."""
+    is_row = all(token.kind != "NEXT_ROW" for token in group)
     kept = (token for token in group if token.kind not in _SPACING)
-    return [
-        replace(t, kind="COMMA") if t.text in (":", r"\vdots") and _is_row(group) else t
-        for t in kept
-    ]
-
-
-def _is_row(group: Sequence[Token]) -> bool:
-    return all(token.kind != "NEXT_ROW" for token in group)
+    return [replace(t, kind="COMMA") if is_row and t.text in (":", r"\vdots") else t for t in kept]
 
 
 def _closing_positions(tokens: Sequence[Token]) -> dict[int, int]:

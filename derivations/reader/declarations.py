@@ -12,7 +12,7 @@ from derivations import notation as notes
 from derivations.expressions import SCALAR, Shape
 from derivations.reader import sizes
 from derivations.reader.errors import NotRead
-from derivations.reader.letters import SQUARE_PROPERTIES, usual_shapes
+from derivations.reader.letters import PART_OF_X, SQUARE_PROPERTIES, usual_shapes
 from derivations.reader.meanings import (
     MATRIX_SHAPES,
     VECTOR_SHAPES,
@@ -36,7 +36,7 @@ _PROPERTY_WORDS = {
     r"(?:with|having) orthonormal columns|orthonormal columns": ("of orthonormal columns",),
     r"(?:(?:made(?: up)?|consist(?:s|ing)?|formed|composed) (?:of|from) |contain(?:s|ing)? )?"
     r"(?:some(?: of the)?|a subset of the|(?:the first )?⟨\w⟩(?: of the)?) columns of ⟨X⟩"
-    r"|submatrix of ⟨X⟩": ("part of X", "of full column rank"),
+    r"|submatrix of ⟨X⟩": (PART_OF_X, "of full column rank"),
     r"full[- ]row[- ]rank": ("of full row rank",),
     r"full[- ](?:column[- ])?rank|non-?zero": ("of full column rank",),
     r"invertible|non-?singular": ("invertible",),
@@ -220,7 +220,7 @@ def _declare_letter(declaration: Declaration, scope: Scope, line: int) -> bool:
         shapes = tuple(shape for shape in shapes if shape[0] == shape[1]) or shapes
     if "orthogonal" in properties and shapes[0][0] != shapes[0][1]:
         properties = properties - {"orthogonal"} | {"of orthonormal columns"}
-    if "part of X" in properties and len(shapes) > 1:
+    if PART_OF_X in properties and len(shapes) > 1:
         count = re.search(r"⟨([a-mo-z])⟩", words)
         shapes = (("n", sizes.dimension(count[1] if count else "q", scope)),)
     if "diagonal" in properties and shapes[0][0] != shapes[0][1]:

@@ -60,7 +60,7 @@ def usual_shapes(
 
 
 def guess(name: Name, *, is_vector: bool, sizes: Sequence[Dim] = ()) -> Entry:
-    """An undeclared letter is arbitrary, which is enough to prove with and never to refute."""
+    """An undeclared letter is arbitrary, which is enough to prove with. To refute takes a slip."""
     doubt = f"{shown(name)} is not declared: say what it is"
     is_entry = name.squared or name.indices or re.search(r"[it][-+]", name.label)
     if name.letter[0] == "ε" and not (is_entry or name.letter[1:2] == HAT):

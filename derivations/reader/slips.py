@@ -111,6 +111,8 @@ def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
     letters = {*link.left.written, *link.right.written} - {"I"}
     if len(letters) == 1 and not link.claim.is_wrong and "X" not in letters:
         return True  # QQ′ = I or M² = 2M states a property
+    if edit.kind == "factor":
+        return False
     changed = {key for part in edit.parts for key in Side(part, link.view).letters}
     squares = [entry for posed in written for entry in _doubtful_squares(changed, posed)]
     if edit.kind == "transpose":
@@ -120,7 +122,7 @@ def _may_be_meant(edit: Edit, link: Link, written: Sequence[Posed]) -> bool:
     if edit.kind == "inverse":  # of a reflection, or of a label that is ±1
         is_label = Side(edit.parts[0], link.view).written == ["y"]
         return is_label or (is_described and edit.parts[0].kind != "bracket" and len(changed) == 1)
-    return is_described and edit.kind == "sign" and link.right.tree.children[1:] == ()  # skew
+    return is_described and link.right.tree.children[1:] == ()  # skew
 
 
 def _doubtful_squares(keys: set[str], posed: Posed) -> Iterator[Entry]:
